@@ -1,0 +1,182 @@
+package decide
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// shownPlaces is the most places that text shows of a finding; JSON has them all.
+const shownPlaces = 10
+
+// WriteText renders the result for a person. The verdict line comes last, and
+// stands alone when there is nothing else to say.
+func (r Result) WriteText(w io.Writer) error {
+	out := bufio.NewWriter(w)
+	line := func(format string, args ...any) { fmt.Fprintln(out, Printable(fmt.Sprintf(format, args...))) }
+	// What needs action comes last, nearest to the prompt.
+	for _, f := range r.Findings {
+		switch {
+		case f.Suppression != nil:
+			line("suppressed %s  %s  %s: %s", f.ID, f.Rule, f.Where(), f.Suppression.Justification)
+		case !f.Blocking && f.Kind != Gap && !f.Preexisting:
+			line("listed     %s  %s  %s  (%s)", f.ID, f.Rule, f.Where(), f.rating())
+		}
+	}
+	r.Policy.writeText(line, len(r.Findings) > 0)
+	for _, f := range r.Findings {
+		if f.Blocking || f.OpenGap() {
+			f.writeText(line)
+		}
+	}
+	if r.Verdict == Incomplete && Count(r.Findings).Gaps == 0 {
+		line("nothing was examined in %s", r.Scope)
+	}
+	line("%s", r.Line())
+	return out.Flush()
+}
+
+func (p PolicyReport) writeText(line func(string, ...any), findings bool) {
+	for _, e := range p.Exclude {
+		line("excluded   %s: %s", e.Path, e.Justification)
+	}
+	if p.Skip {
+		line("skipped    everything, by %s", SkipMarker)
+	}
+	for _, problem := range p.Problems {
+		line("no effect  %s %s", problem.Entry, problem.Reason)
+	}
+	if p.File != "" && (findings || len(p.Exclude)+len(p.Problems)+len(p.Shadows) > 0) {
+		line("in force   %s", p.File)
+	}
+	for _, file := range p.Shadows {
+		line("shadowed   %s", file)
+	}
+}
+
+func (f Finding) writeText(line func(string, ...any)) {
+	line("")
+	if f.Kind == Gap {
+		line("gap %s  %s (%s, %s)", f.ID, f.Title, strings.Join(f.Scanners, "+"), f.Rule)
+		line("  %s", f.Note)
+	} else {
+		line("blocking %s  %s (%s, %s; %s)", f.ID, f.Title, strings.Join(f.Scanners, "+"), f.Rule, f.rating())
+	}
+	for _, p := range f.Places[:min(len(f.Places), shownPlaces)] {
+		if where := p.InCommit(); where != "" {
+			line("  %s", where)
+		}
+		if p.Excerpt != "" {
+			line("      %s", p.Excerpt)
+		}
+	}
+	if more := len(f.Places) - shownPlaces; more > 0 {
+		line("  and %s", Plural(more, "more place"))
+	}
+	if f.Advice != "" {
+		line("  next: %s", f.Advice)
+	}
+}
+
+// rating gives the severity, says so if a model is behind it, and adds the note.
+func (f Finding) rating() string {
+	s := string(f.Severity)
+	if f.Evidence == Model {
+		s += ", a model's finding, " + string(f.Status)
+	}
+	if f.Note != "" {
+		s += ": " + f.Note
+	}
+	return s
+}
+
+// Where gives the first place, and how many more there are.
+func (f Finding) Where() string {
+	where := f.First().InCommit()
+	if more := len(f.Places) - 1; more > 0 {
+		where += " and " + Plural(more, "more place")
+	}
+	return where
+}
+
+// InCommit gives the place with its commit, if it has one.
+func (p Place) InCommit() string {
+	if p.Commit == "" {
+		return p.String()
+	}
+	return strings.TrimSpace(p.String() + " at " + Short(p.Commit))
+}
+
+// Short abbreviates a commit id.
+func Short(commit string) string { return commit[:min(len(commit), 12)] }
+
+// Line is the verdict with its numbers, zeros included.
+func (r Result) Line() string {
+	c := Count(r.Findings)
+	line := fmt.Sprintf("%s %s | blocking=%d gaps=%d listed=%d suppressed=%d preexisting=%d",
+		r.Verdict, Denominator(r.Coverage), c.Blocking, c.Gaps, c.Listed, c.Suppressed, c.Preexisting)
+	if len(r.Unclaimed) > 0 {
+		line += " | unclaimed"
+		for _, kind := range slices.Sorted(maps.Keys(r.Unclaimed)) {
+			line += fmt.Sprintf(" %s=%d", kind, r.Unclaimed[kind])
+		}
+	}
+	return line
+}
+
+// Denominator gives every number of every scanner.
+func Denominator(coverage []Coverage) string {
+	parts := make([]string, len(coverage))
+	for i, c := range coverage {
+		parts[i] = c.String()
+	}
+	return strings.Join(parts, " | ")
+}
+
+func (c Coverage) String() string {
+	if c.Expected == 0 && c.Unexpected == 0 {
+		return c.Scanner + " n/a expected=0 checked=0"
+	}
+	s := c.Scanner
+	for _, f := range c.fields() {
+		s += " " + f.name + "=" + strconv.Itoa(*f.value)
+	}
+	return s
+}
+
+// Plural gives "1 place" or "2 places".
+func Plural(n int, noun string) string {
+	switch {
+	case n == 1:
+	case strings.HasSuffix(noun, "y"):
+		noun = strings.TrimSuffix(noun, "y") + "ies"
+	default:
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}
+
+// Printable makes outside text safe for one line of a terminal or message:
+// line breaks, escapes, direction marks and stray bytes become visible.
+func Printable(s string) string {
+	var b strings.Builder
+	for len(s) > 0 {
+		r, size := utf8.DecodeRuneInString(s)
+		switch {
+		case r == '\t':
+			b.WriteByte(' ')
+		case unicode.IsGraphic(r) && (r != utf8.RuneError || size > 1):
+			b.WriteRune(r)
+		default:
+			b.WriteString(strings.Trim(strconv.QuoteToASCII(s[:size]), `"`))
+		}
+		s = s[size:]
+	}
+	return b.String()
+}
