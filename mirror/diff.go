@@ -1,0 +1,94 @@
+package mirror
+
+import (
+	"context"
+	"strings"
+)
+
+// rawDiff asks for modes and ids alone, whatever the repository's settings say.
+var rawDiff = []string{"-r", "-z", "--raw", "--no-abbrev", "--no-renames", "--no-ext-diff", "--ignore-submodules=none"}
+
+// A change is one path of a raw diff.
+type change struct {
+	path     string
+	before   []Item
+	after    *Item
+	unmerged bool
+}
+
+func (c change) deleted() bool { return c.after == nil && !c.unmerged }
+
+// parseChange reads ":mode mode id id status", which has one more colon, mode
+// and id for each further parent.
+func parseChange(meta, path string) change {
+	fields := strings.Fields(strings.TrimLeft(meta, ":"))
+	sides := (len(fields) - 1) / 2
+	c := change{path: path, unmerged: fields[len(fields)-1] == "U"}
+	for i := range sides {
+		mode, id := fields[i], fields[sides+i]
+		if mode == "000000" || mode == "040000" {
+			continue
+		}
+		if item := treeItem(mode, id, path); i == sides-1 {
+			c.after = &item
+		} else {
+			c.before = append(c.before, item)
+		}
+	}
+	return c
+}
+
+func (s *Step) add(c change) {
+	s.Before = append(s.Before, c.before...)
+	if c.after != nil {
+		s.After = append(s.After, *c.after)
+	}
+}
+
+// diff compares a commit or tree with another, or with the index if to is empty.
+func (r *Repo) diff(ctx context.Context, from, to string) ([]change, error) {
+	args := append(append([]string{"diff-tree"}, rawDiff...), from, to, "--")
+	if to == "" {
+		args = append(append([]string{"diff-index", "--cached", "--ita-invisible-in-index"}, rawDiff...), from, "--")
+	}
+	out, err := r.git.run(ctx, nil, args...)
+	if err != nil {
+		return nil, err
+	}
+	var changes []change
+	for records := out.records("\x00"); len(records) >= 2; records = records[2:] {
+		changes = append(changes, parseChange(records[0], records[1]))
+	}
+	return changes, nil
+}
+
+// diffSteps fills in what each commit changes. It returns how many of the
+// steps are known to be whole, which is all of them unless git failed.
+func (r *Repo) diffSteps(ctx context.Context, steps []Step) (int, error) {
+	commits := make([]string, len(steps))
+	for i, step := range steps {
+		commits[i] = step.Commit
+	}
+	out, err := r.git.run(ctx, commits, append([]string{"diff-tree", "--stdin", "--root", "--always", "-c"}, rawDiff...)...)
+	begun := 0
+	for records := out.records("\x00"); len(records) > 0; {
+		switch {
+		case begun < len(steps) && records[0] == commits[begun]:
+			steps[begun].After, steps[begun].Before = nil, nil
+			begun++
+			records = records[1:]
+		case begun > 0 && len(records) >= 2 && strings.HasPrefix(records[0], ":"):
+			steps[begun-1].add(parseChange(records[0], records[1]))
+			records = records[2:]
+		default:
+			return max(begun-1, 0), gitError("diff-tree", out.stderr, errOutOfStep)
+		}
+	}
+	if err == nil && (begun < len(steps) || len(out.said("error:")) > 0) {
+		err = gitError("diff-tree", out.stderr, errOutOfStep)
+	}
+	if err != nil {
+		return max(begun-1, 0), err
+	}
+	return begun, nil
+}

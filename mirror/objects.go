@@ -1,0 +1,232 @@
+package mirror
+
+import (
+	"bufio"
+	"context"
+	"crypto/sha1"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"hash"
+	"io"
+	"os/exec"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+// objects reads through long-lived cat-file processes, one for each reader
+// that is open at a time.
+type objects struct {
+	git  git
+	mu   sync.Mutex
+	idle []*batch
+}
+
+type batch struct {
+	cmd    *exec.Cmd
+	in     io.WriteCloser
+	out    *bufio.Reader
+	stderr capped
+}
+
+func (o *objects) take() (*batch, error) {
+	o.mu.Lock()
+	if n := len(o.idle); n > 0 {
+		b := o.idle[n-1]
+		o.idle = o.idle[:n-1]
+		o.mu.Unlock()
+		return b, nil
+	}
+	o.mu.Unlock()
+
+	// The process outlives any one caller's context; open watches that.
+	b := &batch{cmd: o.git.command(context.Background(), "cat-file", "--batch")}
+	b.cmd.Stderr = &b.stderr
+	var err error
+	if b.in, err = b.cmd.StdinPipe(); err != nil {
+		return nil, err
+	}
+	out, err := b.cmd.StdoutPipe()
+	if err != nil {
+		return nil, err
+	}
+	b.out = bufio.NewReaderSize(out, 64<<10)
+	return b, b.cmd.Start()
+}
+
+func (o *objects) give(b *batch) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.idle = append(o.idle, b)
+}
+
+func (o *objects) close() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for _, b := range o.idle {
+		_ = b.end(io.EOF) // An idle process has nothing to tell.
+	}
+	o.idle = nil
+}
+
+func (b *batch) kill() { _ = b.cmd.Process.Kill() }
+
+// end stops the process, and explains cause with what git said.
+func (b *batch) end(cause error) error {
+	b.kill()
+	_ = b.cmd.Wait() // It was killed, or has already failed.
+	return gitError("cat-file", b.stderr.buf.String(), cause)
+}
+
+// An object is the content of one git object. Read and Close fail if the
+// content does not hash to its id, which git itself does not check.
+type object struct {
+	kind    string
+	size    int64
+	id      string
+	left    int64
+	sum     hash.Hash
+	err     error
+	batch   *batch
+	pool    *objects
+	unwatch func() bool
+}
+
+func (o *objects) open(ctx context.Context, id string) (*object, error) {
+	if !IsObjectID(id) {
+		return nil, fmt.Errorf("%q is not an object id", id)
+	}
+	b, err := o.take()
+	if err != nil {
+		return nil, err
+	}
+	obj := &object{id: id, batch: b, pool: o, unwatch: context.AfterFunc(ctx, b.kill), sum: sha1.New()}
+	if len(id) == 2*sha256.Size {
+		obj.sum = sha256.New()
+	}
+	var header string
+	if _, err = io.WriteString(b.in, id+"\n"); err == nil {
+		header, err = b.out.ReadString('\n')
+	}
+	fields := strings.Fields(header)
+	if err == nil && len(fields) != 3 {
+		obj.release(nil)
+		return nil, fmt.Errorf("object %s is missing from the repository, or damaged", id)
+	}
+	if err == nil {
+		obj.size, err = strconv.ParseInt(fields[2], 10, 64)
+	}
+	if err != nil {
+		obj.release(err)
+		return nil, obj.err
+	}
+	obj.kind, obj.left = fields[1], obj.size
+	fmt.Fprintf(obj.sum, "%s %d\x00", obj.kind, obj.size)
+	return obj, nil
+}
+
+// release returns the process to the pool, or ends it if it is out of step.
+func (o *object) release(cause error) {
+	switch alive := o.unwatch(); {
+	case cause != nil:
+		o.err = o.batch.end(cause)
+	case alive:
+		o.pool.give(o.batch)
+	default:
+		o.err = o.batch.end(context.Canceled)
+	}
+	o.batch = nil
+}
+
+func (o *object) Read(p []byte) (int, error) {
+	if o.err != nil {
+		return 0, o.err
+	}
+	if o.left == 0 {
+		o.finish()
+		return 0, o.err
+	}
+	n, err := o.batch.out.Read(p[:min(int64(len(p)), o.left)])
+	o.left -= int64(n)
+	o.sum.Write(p[:n])
+	if err != nil {
+		o.release(io.ErrUnexpectedEOF)
+	}
+	return n, o.err
+}
+
+func (o *object) finish() {
+	_, err := o.batch.out.ReadByte() // The newline after the content.
+	if err == nil && hex.EncodeToString(o.sum.Sum(nil)) != o.id {
+		err = fmt.Errorf("object %s is damaged: its content does not match its id", o.id)
+	} else if err != nil {
+		err = io.ErrUnexpectedEOF
+	}
+	if o.release(err); o.err == nil {
+		o.err = io.EOF
+	}
+}
+
+// Close reads and checks what is left, unless that is a lot.
+func (o *object) Close() error {
+	const worthDraining = 8 << 20
+	if o.batch != nil && o.left > worthDraining {
+		o.release(io.ErrClosedPipe)
+		return nil
+	}
+	_, err := io.Copy(io.Discard, o)
+	return err
+}
+
+// maxMessage is the largest commit or tag object that is read.
+const maxMessage = 64 << 20
+
+// parsed is a commit or tag object.
+type parsed struct {
+	header  []string
+	message string
+}
+
+func (o *objects) parse(ctx context.Context, id string) (parsed, error) {
+	obj, err := o.open(ctx, id)
+	if err != nil {
+		return parsed{}, err
+	}
+	if obj.size > maxMessage {
+		return parsed{}, errors.Join(fmt.Errorf("the message of %s is larger than %d MiB", id, maxMessage>>20), obj.Close())
+	}
+	data := make([]byte, obj.size)
+	_, err = io.ReadFull(obj, data)
+	if closeErr := obj.Close(); err == nil {
+		err = closeErr
+	}
+	header, message, _ := strings.Cut(string(data), "\n\n")
+	return parsed{strings.Split(header, "\n"), message}, err
+}
+
+// field returns the value of the first header line with this name.
+func (p parsed) field(name string) string {
+	for _, line := range p.header {
+		if value, ok := strings.CutPrefix(line, name+" "); ok {
+			return value
+		}
+	}
+	return ""
+}
+
+// kinds returns the type of each id that the repository has.
+func (g git) kinds(ctx context.Context, ids []string) (map[string]string, error) {
+	kinds := make(map[string]string, len(ids))
+	if len(ids) == 0 {
+		return kinds, nil
+	}
+	out, err := g.run(ctx, ids, "cat-file", "--batch-check=%(objectname) %(objecttype)", "--buffer")
+	for _, line := range out.records("\n") {
+		if id, kind, _ := strings.Cut(line, " "); kind != "missing" {
+			kinds[id] = kind
+		}
+	}
+	return kinds, err
+}

@@ -1,0 +1,121 @@
+package mirror
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// ErrNotRepository is returned by Open for a path that no repository holds.
+var ErrNotRepository = errors.New("not in a git repository")
+
+// A Repo is a git repository, open for reading.
+type Repo struct {
+	// Root is the top of the work tree. It is empty for a bare repository.
+	Root string
+
+	gitDir  string
+	git     git
+	objects *objects
+}
+
+func newRepo(root, gitDir string, g git) *Repo {
+	return &Repo{Root: root, gitDir: gitDir, git: g, objects: &objects{git: g}}
+}
+
+// Close ends the repository's idle git processes.
+func (r *Repo) Close() { r.objects.close() }
+
+// Open returns the repository that holds path, with the user's own git
+// settings. The variables that git gives a hook, such as GIT_INDEX_FILE, apply
+// only if that repository is the one in the current folder.
+func Open(ctx context.Context, path string) (*Repo, error) {
+	dir, err := resolve(path)
+	if err != nil {
+		return nil, err
+	}
+	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
+		dir = filepath.Dir(dir)
+	}
+	here, _ := resolve(".") // A current folder that is gone equals no other.
+	if dir == here {
+		return discover(ctx, dir, os.Environ())
+	}
+	r, err := discover(ctx, dir, withoutHookVariables(os.Environ()))
+	if err == nil && r.Root == here && slices.ContainsFunc(os.Environ(), isHookVariable) {
+		return discover(ctx, here, os.Environ())
+	}
+	return r, err
+}
+
+// resolve returns the real, absolute form of a path that the user gave.
+func resolve(path string) (string, error) {
+	abs, err := filepath.Abs(path)
+	if err == nil {
+		abs, err = filepath.EvalSymlinks(abs)
+	}
+	if errors.Is(err, os.ErrNotExist) {
+		return "", fmt.Errorf("%s does not exist", path)
+	}
+	return abs, err
+}
+
+func discover(ctx context.Context, dir string, env []string) (*Repo, error) {
+	out, err := newGit(dir, env).run(ctx, nil, "rev-parse", "--is-inside-work-tree", "--absolute-git-dir", "--show-cdup")
+	if err != nil {
+		if len(out.said("not a git repository")) > 0 {
+			return nil, fmt.Errorf("%s is %w", dir, ErrNotRepository)
+		}
+		return nil, err
+	}
+	lines := out.records("\n")
+	if lines[0] != "true" {
+		return newRepo("", lines[1], newGit(dir, env)), nil
+	}
+	last := len(lines) - 1
+	root := filepath.Join(dir, lines[last])
+	return newRepo(root, strings.Join(lines[1:last], "\n"), newGit(root, env)), nil
+}
+
+// hookVariables tie git to one repository.
+var hookVariables = []string{
+	"GIT_DIR=", "GIT_WORK_TREE=", "GIT_IMPLICIT_WORK_TREE=", "GIT_COMMON_DIR=", "GIT_INDEX_FILE=", "GIT_PREFIX=",
+	"GIT_OBJECT_DIRECTORY=", "GIT_ALTERNATE_OBJECT_DIRECTORIES=", "GIT_QUARANTINE_PATH=", "GIT_SHALLOW_FILE=", mergeHeadVariable,
+}
+
+func isHookVariable(variable string) bool {
+	return slices.ContainsFunc(hookVariables, func(prefix string) bool { return strings.HasPrefix(variable, prefix) })
+}
+
+func withoutHookVariables(env []string) []string {
+	return slices.DeleteFunc(slices.Clone(env), isHookVariable)
+}
+
+// Origin returns the owner and name in the URL of the remote "origin", or
+// empty strings.
+func (r *Repo) Origin(ctx context.Context) (owner, name string) {
+	out, _ := r.git.run(ctx, nil, "config", "--get", "remote.origin.url") // Fails if there is none.
+	url := strings.TrimSuffix(strings.TrimRight(out.stdout, "/\n"), ".git")
+	parts := strings.FieldsFunc(url, func(r rune) bool { return r == '/' || r == ':' || r == '\\' })
+	if n := len(parts); n >= 2 && !slices.Contains(parts[n-2:], "..") && !slices.Contains(parts[n-2:], ".") {
+		return parts[n-2], parts[n-1]
+	}
+	return "", ""
+}
+
+// Folder returns the name of the repository's folder: for a linked work tree,
+// that of the main one.
+func (r *Repo) Folder() string {
+	dir := r.gitDir
+	if parent := filepath.Dir(dir); filepath.Base(parent) == "worktrees" {
+		dir = filepath.Dir(parent)
+	}
+	if filepath.Base(dir) == ".git" {
+		dir = filepath.Dir(dir)
+	}
+	return strings.TrimSuffix(filepath.Base(dir), ".git")
+}

@@ -1,0 +1,155 @@
+package mirror
+
+import (
+	"context"
+	"io"
+	"strings"
+)
+
+// Kind says what an item is.
+type Kind uint8
+
+// A Link is read as the text of its target, never followed. Opaque is a
+// submodule, pipe, device or .git folder: there is nothing here to read.
+const (
+	File Kind = iota
+	Link
+	Opaque
+	CommitMessage
+	TagMessage
+)
+
+// An Item is one thing to examine. A message has no Path, and a file on disk
+// no Object. Path and Object together identify it.
+type Item struct {
+	Path   string
+	Object string
+	Kind   Kind
+}
+
+// treeItem returns the item for an entry of a tree or index.
+func treeItem(mode, id, path string) Item {
+	switch mode {
+	case "160000":
+		// The id of a submodule is free to choose, and must not pass for a blob's.
+		return Item{path, "submodule " + id, Opaque}
+	case "120000":
+		return Item{path, id, Link}
+	}
+	return Item{path, id, File}
+}
+
+// A Step is one commit, tag, index or tree.
+type Step struct {
+	// Commit is the id of the commit or tag; it is empty for an index or folder.
+	Commit string
+	// After is what the step adds or changes: for a merge, what no parent has.
+	After []Item
+	// Before is what it replaces or deletes.
+	Before []Item
+
+	parents []string
+}
+
+// HoleKind says why a part of the population could not be listed.
+type HoleKind uint8
+
+// The ways in which git, or a walk, can fall short.
+const (
+	Shallow  HoleKind = iota // a commit whose parents were not cloned
+	Damaged                  // a ref, commit or tree that cannot be read
+	Lost                     // a commit that the server no longer has
+	Unlisted                 // a folder that cannot be read, or an unmerged path
+)
+
+// A Hole is a part of the population that could not be listed.
+type Hole struct {
+	Kind HoleKind
+	// Commit or Path says where, if that is known.
+	Commit, Path string
+	Detail       string
+}
+
+// A Snapshot is a population, with the base that each part is judged against.
+// It can be read until its repository is closed.
+type Snapshot struct {
+	// Scope says in words what this is.
+	Scope string
+	// Change is set for a difference, which may be empty.
+	Change bool
+	// Steps has the oldest first.
+	Steps []Step
+	Holes []Hole
+
+	repo *Repo
+	// root is the folder that holds the items with no Object.
+	root string
+}
+
+// Content is an item, open for reading. An error from Close means that what
+// was read cannot be trusted. The content of a file on disk is an *os.File.
+type Content struct {
+	io.ReadCloser
+	Size int64
+}
+
+func textContent(text string) Content {
+	return Content{io.NopCloser(strings.NewReader(text)), int64(len(text))}
+}
+
+// Open returns the content of an item. It is safe for concurrent use.
+func (s *Snapshot) Open(ctx context.Context, item Item) (Content, error) {
+	if item.Object == "" {
+		return openOnDisk(s.root, item)
+	}
+	return s.repo.Read(ctx, item)
+}
+
+// Read returns the content of an item of this repository. A message is
+// followed by its author's line, since tokens get pasted in as a name too.
+func (r *Repo) Read(ctx context.Context, item Item) (Content, error) {
+	if item.Kind == CommitMessage || item.Kind == TagMessage {
+		p, err := r.objects.parse(ctx, item.Object)
+		return textContent(strings.Join([]string{p.message, p.field("author"), p.field("committer"), p.field("tagger")}, "\n")), err
+	}
+	obj, err := r.objects.open(ctx, item.Object)
+	if err != nil {
+		return Content{}, err
+	}
+	return Content{obj, obj.size}, nil
+}
+
+// Displaced returns, for a merge, all that it replaces or deletes in any one
+// parent: more than Before, as it has the old side of a parent's renames. It
+// costs a diff with each parent. For any other step it returns Before.
+func (s *Snapshot) Displaced(ctx context.Context, step Step) ([]Item, error) {
+	if len(step.parents) < 2 {
+		return step.Before, nil
+	}
+	changed := map[string]bool{}
+	for _, item := range step.After {
+		changed[item.Path] = true
+	}
+	before := step.Before[:len(step.Before):len(step.Before)]
+	for _, parent := range step.parents {
+		changes, err := s.repo.diff(ctx, parent, step.Commit)
+		if err != nil {
+			return nil, err
+		}
+		for _, c := range changes {
+			if c.deleted() && !changed[c.path] {
+				before = append(before, c.before...)
+			}
+		}
+	}
+	return before, nil
+}
+
+// TreeAt returns all the files as they are after a step of this snapshot: in
+// a commit, or in the index if commit is empty.
+func (s *Snapshot) TreeAt(ctx context.Context, commit string) ([]Item, error) {
+	if commit == "" {
+		return s.repo.indexItems(ctx)
+	}
+	return s.repo.treeItems(ctx, "-r", commit)
+}

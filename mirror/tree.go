@@ -1,0 +1,47 @@
+package mirror
+
+import (
+	"context"
+	"fmt"
+	"strings"
+)
+
+// Tree returns the files of one commit.
+func (r *Repo) Tree(ctx context.Context, revision string) (*Snapshot, error) {
+	out, err := r.git.run(ctx, nil, "rev-parse", "--verify", "--end-of-options", revision+"^{commit}")
+	if err != nil {
+		return nil, fmt.Errorf("%s names no commit: %w", revision, err)
+	}
+	commit := strings.TrimSpace(out.stdout)
+	s := &Snapshot{Scope: "the tree of " + revision, repo: r}
+	items, err := r.treeItems(ctx, "-r", commit)
+	if err != nil {
+		s.damaged(commit, err)
+	}
+	s.Steps = []Step{{Commit: commit, After: items}}
+	return s, ctx.Err()
+}
+
+// Lookup returns, by path, those of the paths that a commit has as a file,
+// link or submodule. It does not list the rest of the tree.
+func (r *Repo) Lookup(ctx context.Context, commit string, paths ...string) (map[string]Item, error) {
+	items, err := r.treeItems(ctx, append([]string{commit, "--"}, paths...)...)
+	found := make(map[string]Item, len(items))
+	for _, item := range items {
+		found[item.Path] = item
+	}
+	return found, err
+}
+
+// treeItems returns what ls-tree lists, even if it then fails.
+func (r *Repo) treeItems(ctx context.Context, args ...string) ([]Item, error) {
+	out, err := r.git.run(ctx, nil, append([]string{"ls-tree", "-z", "--full-tree"}, args...)...)
+	var items []Item
+	for _, record := range out.records("\x00") {
+		meta, path, _ := strings.Cut(record, "\t")
+		if fields := strings.Fields(meta); fields[1] != "tree" {
+			items = append(items, treeItem(fields[0], fields[2], path))
+		}
+	}
+	return items, err
+}
