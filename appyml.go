@@ -1,0 +1,9 @@
+// Package secrev embeds the files at the repository's root that the binaries need.
+package secrev
+
+import _ "embed" // for go:embed
+
+// AppYML is app.yml, the GitHub App's manifest.
+//
+//go:embed app.yml
+var AppYML string
