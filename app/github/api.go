@@ -173,6 +173,8 @@ func (f *fence) describe(err error) string {
 		text = primary.Message
 	case errors.As(err, &secondary):
 		text = "secondary rate limit"
+	case errors.Is(err, context.DeadlineExceeded):
+		text = "timed out"
 	case errors.As(err, &transport):
 		text = transport.Err.Error()
 	default:
