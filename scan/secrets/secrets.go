@@ -1,72 +1,50 @@
-// Package secrets finds credentials in files and messages.
+// Package secrets finds credentials in files and messages, and redacts them
+// from text. docs/secrets.md says what it reads and what blocks.
 package secrets
+
+//go:generate go test ./internal/match -run TestTableIsFresh -update
+//go:generate go test . -run TestVersionIsFresh -update
 
 import (
 	"context"
+	"fmt"
 	"io"
-	"slices"
-	"strings"
-	"sync"
-
-	"github.com/betterleaks/betterleaks/config"
 
 	"secrev/decide"
+	"secrev/scan/secrets/internal/unpack"
 )
 
-// Version changes whenever a result could.
-func Version() string { return "betterleaks-1.10.1+0" }
+// Version changes whenever a result could: it is a digest of the catalogue and
+// of this package's source.
+func Version() string { return version }
 
-// A Result is what Scan saw in one item.
+// A Result is what Scan saw in one item. It holds no secret's value.
 type Result struct {
+	// Findings has one entry, with one place, for each occurrence.
 	Findings []decide.Finding
-	Bucket   decide.Bucket
-	Detail   string
+	// Bucket is Checked, Opaque, Unparsed, Oversize or Failed.
+	Bucket decide.Bucket
+	// Detail is the reason for any bucket but Checked.
+	Detail string
 }
 
-var catalogue = sync.OnceValues(config.Default)
-
-func each(text string, found func(rule string, start, end int)) error {
-	cfg, err := catalogue()
-	if err != nil {
-		return err
-	}
-	lower := strings.ToLower(text)
-	for _, rule := range cfg.GetOrderedRules() {
-		if rule.Regex == nil || rule.SkipReport || rule.Confidence != "high" ||
-			!slices.ContainsFunc(rule.Keywords, func(k string) bool { return strings.Contains(lower, k) }) {
-			continue
+// Scan reads one item of size bytes. path is relative to the root, with
+// forward slashes, or empty for a commit or tag message. What was found before
+// a gap is still returned. Scan is safe for concurrent use.
+func Scan(ctx context.Context, path string, r io.Reader, size int64) (result Result) {
+	it := &item{ctx: ctx, path: path, searcher: searchers.Get().(*searcher)}
+	it.walker = unpack.NewWalker(path, size, it.open)
+	defer func() {
+		if p := recover(); p != nil {
+			// Only the type is shown: the value may quote what was being read.
+			it.walker.Stop(decide.Failed, fmt.Sprintf("the scanner crashed (%T)", p))
+		} else {
+			searchers.Put(it.searcher)
 		}
-		for _, m := range rule.Regex.FindAllStringIndex(text, -1) {
-			found(rule.RuleID, m[0], m[1])
-		}
+		result = it.result()
+	}()
+	if it.alive() {
+		it.walker.Walk(r, size)
 	}
-	return nil
-}
-
-// Scan reads one item.
-func Scan(_ context.Context, path string, r io.Reader, _ int64) Result {
-	data, err := io.ReadAll(r)
-	text, res := string(data), Result{Bucket: decide.Checked}
-	if err == nil {
-		err = each(text, func(rule string, start, end int) {
-			res.Findings = append(res.Findings, decide.Finding{
-				ID: decide.SecretID(text[start:end]), Kind: decide.Secret, Scanners: []string{"secrets"},
-				Rule: rule, Title: rule, Severity: decide.Critical, CWE: []string{"CWE-798"}, Evidence: decide.Oracle,
-				Places: []decide.Place{{Path: path, Line: 1 + strings.Count(text[:start], "\n"), Excerpt: "[REDACTED]"}},
-			})
-		})
-	}
-	if err != nil {
-		res.Bucket, res.Detail = decide.Failed, Redact(err.Error())
-	}
-	return res
-}
-
-// Redact replaces every secret in text with [REDACTED].
-func Redact(text string) string {
-	out := text
-	if each(text, func(_ string, start, end int) { out = strings.ReplaceAll(out, text[start:end], "[REDACTED]") }) != nil {
-		return "[REDACTED]"
-	}
-	return out
+	return result
 }

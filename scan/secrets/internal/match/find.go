@@ -1,0 +1,177 @@
+package match
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"sort"
+	"sync"
+)
+
+// Reach is the length of the longest match that is certain to be found.
+const Reach = 16 << 10
+
+// shapeEffort bounds, per byte of text, what one rule's shape test may read.
+// Past it the regexp takes the rest in one go, which keeps the time linear.
+const shapeEffort = 32
+
+// A Match is one place where a rule matches.
+type Match struct {
+	Rule *Rule
+	// Start and End bound the value; From and To bound the whole match.
+	Start, End, From, To int
+	// Name is a position inside the name that the value is given.
+	Name int
+}
+
+type index struct {
+	literals
+	// byFile lists the rules that a file's name alone calls for.
+	byFile []int
+}
+
+var sharedIndex = sync.OnceValue(func() *index {
+	ix := new(index)
+	for i := range table {
+		r := &table[i]
+		words := r.anchors
+		if words == nil {
+			words = r.keywords
+		}
+		for _, word := range words {
+			ix.add(word, i)
+		}
+		if words == nil && !r.hidden {
+			ix.byFile = append(ix.byFile, i)
+		}
+	}
+	return ix
+})
+
+// A Finder holds the scratch space of one goroutine. The zero value is ready.
+type Finder struct {
+	hits   []hit
+	places [len(table)][]int32
+	called []int
+}
+
+// Find returns the matches of every rule in text, which is part of file.
+func (f *Finder) Find(file File, text []byte) []Match {
+	ix := sharedIndex()
+	for _, i := range f.called {
+		f.places[i] = f.places[i][:0]
+	}
+	f.called = append(f.called[:0], ix.byFile...)
+	f.hits = ix.find(f.hits[:0], text)
+	for _, h := range f.hits {
+		if len(f.places[h.rule]) == 0 {
+			f.called = append(f.called, int(h.rule))
+		}
+		f.places[h.rule] = append(f.places[h.rule], h.at)
+	}
+	slices.Sort(f.called)
+
+	var found []Match
+	for _, i := range f.called {
+		r := &table[i]
+		if !r.reads(file) {
+			continue
+		}
+		slices.Sort(f.places[i])
+		found = append(found, r.supported(text, r.find(text, f.places[i]))...)
+	}
+	return found
+}
+
+// find returns the rule's matches around places, or anywhere if it has no anchors.
+func (r *Rule) find(text []byte, places []int32) []Match {
+	var (
+		found    []Match
+		from, to int // the window that the regexp has yet to read
+		shape    = r.shaped()
+		effort   = shapeEffort*len(text) + Reach
+		count    = len(places)
+		// The catalogue's filter drops this rule's many matches that are only words.
+		needsDigit = r.ID == genericKey
+	)
+	if r.anchors == nil {
+		count = len(text)
+	}
+	for i := 0; i < count && to < len(text); i++ {
+		at := i
+		if r.anchors != nil {
+			at = int(places[i])
+		}
+		length, read := shape.longest(text[at:min(at+Reach, len(text))])
+		if effort -= read; effort < 0 {
+			length = len(text) - at
+		}
+		if length < 0 || needsDigit && !bytes.ContainsAny(text[at:at+length], "0123456789+/") {
+			continue
+		}
+		if start := max(at-r.lead, 0); start > to {
+			found, from = r.confirm(found, text, from, to), start
+		}
+		to = max(to, at+length)
+	}
+	return r.confirm(found, text, from, to)
+}
+
+// confirm appends the matches within text[from:to]. The regexp sees one more
+// byte on each side, so that \b, ^ and $ mean what they do in the whole text.
+func (r *Rule) confirm(found []Match, text []byte, from, to int) []Match {
+	if from == to {
+		return found
+	}
+	re, base := r.compiled(), max(from-1, 0)
+	name := max(re.SubexpIndex("name"), 0)
+	for _, m := range re.FindAllSubmatchIndex(text[base:min(to+1, len(text))], -1) {
+		if base+m[0] < from && r.lead == 0 {
+			continue
+		}
+		group := max(r.group, 0)
+		for g := 1; r.group == 0 && group == 0 && 2*g < len(m); g++ {
+			if g != name && m[2*g] < m[2*g+1] {
+				group = g
+			}
+		}
+		if m[2*group] < m[2*group+1] {
+			found = append(found, Match{
+				Rule: r, Start: base + m[2*group], End: base + m[2*group+1],
+				From: base + m[0], To: base + m[1], Name: base + max(m[2*name], m[0]),
+			})
+		}
+	}
+	return found
+}
+
+// supported keeps the matches that have the rule's keyword and needs.
+func (r *Rule) supported(text []byte, found []Match) []Match {
+	if len(found) == 0 {
+		return nil
+	}
+	if r.anchors != nil && r.keywords != nil &&
+		!slices.ContainsFunc(r.keywords, func(word string) bool { return containsFold(text, word) }) {
+		return nil
+	}
+	var breaks []int
+	for i := 0; r.needs != nil && i < len(text); i++ {
+		if text[i] == '\n' {
+			breaks = append(breaks, i)
+		}
+	}
+	line := func(at int) int { return sort.SearchInts(breaks, at) }
+	for _, n := range r.needs {
+		others := table[n.rule].find(text, nil)
+		found = slices.DeleteFunc(found, func(m Match) bool {
+			if n.lines == 0 {
+				return len(others) == 0
+			}
+			i, _ := slices.BinarySearchFunc(others, line(m.From)-n.lines, func(o Match, first int) int {
+				return cmp.Compare(line(o.To), first)
+			})
+			return i == len(others) || line(others[i].From) > line(m.To)+n.lines
+		})
+	}
+	return found
+}

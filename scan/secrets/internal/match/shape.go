@@ -1,0 +1,163 @@
+package match
+
+import (
+	"encoding/binary"
+	"regexp/syntax"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"unicode/utf8"
+)
+
+const (
+	// An automaton has a column for each ASCII byte and two for the rest.
+	continuationByte = utf8.RuneSelf
+	leadingByte      = continuationByte + 1
+
+	// A state takes about a kilobyte.
+	maxStatesPerShape = 2048
+	maxStates         = 24 << 10
+)
+
+var statesMade atomic.Int32
+
+// A shape is a deterministic automaton, built as it is used, that accepts all
+// that its pattern does. It accepts a little more, as it ignores \b and ^.
+// It is safe for concurrent use.
+type shape struct {
+	prog        *syntax.Prog
+	start, dead *state
+
+	mu     sync.Mutex
+	states map[string]*state
+	seen   []bool
+}
+
+type state struct {
+	accepts      bool
+	acceptsAtEnd bool
+	// inRune is set when the last byte may have been part of a longer character.
+	inRune bool
+	next   [leadingByte + 1]atomic.Pointer[state]
+	pcs    []uint32
+}
+
+func newShape(parts []*syntax.Regexp) *shape {
+	prog, err := syntax.Compile((&syntax.Regexp{Op: syntax.OpConcat, Sub: parts}).Simplify())
+	if err != nil {
+		panic(err)
+	}
+	s := &shape{prog: prog, dead: new(state), states: map[string]*state{}, seen: make([]bool, len(prog.Inst))}
+	s.start = s.newState(s.follow(nil, uint32(prog.Start)), false)
+	return s
+}
+
+// longest returns the length of the longest prefix of text that has the shape,
+// or -1, and how many bytes it read. With no room for more states, it answers
+// that all of text may have it.
+func (s *shape) longest(text []byte) (length, read int) {
+	at, length := s.start, -1
+	for i, b := range text {
+		if b >= continuationByte {
+			b = continuationByte + b>>6&1
+		}
+		next := at.next[b].Load()
+		if next == nil {
+			if next = s.step(at, b); next == nil {
+				return len(text), i
+			}
+		}
+		if next == s.dead {
+			return length, i
+		}
+		if at = next; at.accepts {
+			length = i + 1
+		}
+	}
+	if at.acceptsAtEnd {
+		length = len(text)
+	}
+	return length, len(text)
+}
+
+// step works out one transition. It returns nil if that takes a new state and
+// there is no room.
+func (s *shape) step(from *state, column byte) *state {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	clear(s.seen)
+	var pcs []uint32
+	for _, pc := range from.pcs {
+		if inst := &s.prog.Inst[pc]; consumes(inst, column) {
+			pcs = s.follow(pcs, inst.Out)
+		}
+		if column == continuationByte && from.inRune {
+			pcs = s.follow(pcs, pc)
+		}
+	}
+	to := s.dead
+	if len(pcs) > 0 {
+		slices.Sort(pcs)
+		key := []byte{column / continuationByte}
+		for _, pc := range pcs {
+			key = binary.AppendUvarint(key, uint64(pc))
+		}
+		if to = s.states[string(key)]; to == nil {
+			if len(s.states) >= maxStatesPerShape || statesMade.Load() >= maxStates {
+				return nil
+			}
+			statesMade.Add(1)
+			to = s.newState(pcs, column >= continuationByte)
+			s.states[string(key)] = to
+		}
+	}
+	from.next[column].Store(to)
+	return to
+}
+
+func (s *shape) newState(pcs []uint32, inRune bool) *state {
+	st := &state{pcs: pcs, inRune: inRune}
+	for _, pc := range pcs {
+		op := s.prog.Inst[pc].Op
+		st.accepts = st.accepts || op == syntax.InstMatch
+		st.acceptsAtEnd = st.acceptsAtEnd || op == syntax.InstEmptyWidth
+	}
+	return st
+}
+
+// follow adds the instructions that pc reaches without reading, short of an
+// end-of-text test.
+func (s *shape) follow(pcs []uint32, pc uint32) []uint32 {
+	if s.seen[pc] {
+		return pcs
+	}
+	s.seen[pc] = true
+	switch inst := &s.prog.Inst[pc]; inst.Op {
+	case syntax.InstFail:
+		return pcs
+	case syntax.InstAlt, syntax.InstAltMatch:
+		return s.follow(s.follow(pcs, inst.Out), inst.Arg)
+	case syntax.InstCapture, syntax.InstNop:
+		return s.follow(pcs, inst.Out)
+	case syntax.InstEmptyWidth:
+		if syntax.EmptyOp(inst.Arg)&syntax.EmptyEndText == 0 {
+			return s.follow(pcs, inst.Out)
+		}
+	}
+	return append(pcs, pc)
+}
+
+func consumes(inst *syntax.Inst, column byte) bool {
+	switch inst.Op {
+	case syntax.InstRuneAny:
+		return true
+	case syntax.InstRuneAnyNotNL:
+		return column != '\n'
+	case syntax.InstRune, syntax.InstRune1:
+		if column >= continuationByte {
+			return inst.MatchRune(utf8.RuneError)
+		}
+		return inst.MatchRune(rune(column))
+	}
+	return false
+}

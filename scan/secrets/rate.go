@@ -1,0 +1,270 @@
+package secrets
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"secrev/decide"
+	"secrev/scan/secrets/internal/decode"
+	"secrev/scan/secrets/internal/match"
+)
+
+// A rating says how a candidate counts. The zero rating means no finding.
+type rating struct {
+	severity decide.Severity
+	// note says why it does not block.
+	note string
+}
+
+func (r rating) blocks() bool { return r.severity == decide.Critical || r.severity == decide.High }
+
+const notePlaceholder = "a placeholder, default or published example"
+
+var (
+	probable    = rating{severity: decide.High}
+	placeholder = rating{decide.Low, notePlaceholder}
+	public      = rating{decide.Low, "an identifier that is public by design"}
+	hashed      = rating{decide.Low, "a hash, not the password itself"}
+	unnamed     = rating{decide.Low, "not named as a secret; it may be a hash or an id"}
+	plainWords  = rating{decide.Medium, "a plain word, which may not be a password"}
+)
+
+// around returns up to reach bytes of text on each side of a match, with it.
+func around(text []byte, m match.Match, reach int) []byte {
+	return text[max(m.From-reach, 0):min(m.To+reach, len(text))]
+}
+
+// rateToken rates a provider's token, which blocks wherever it is.
+func rateToken(in *setting, c *candidate, m match.Match, text []byte) rating {
+	switch {
+	case len(c.value) < minValue:
+		return rating{}
+	case isPlaceholder(c.value):
+		return placeholder
+	case isWords(c.value):
+		return rating{}
+	case m.Filtered(in.File, text):
+		return placeholder
+	case isPublic(in, c, m, text):
+		return public
+	case insideBase64(text, c.start, c.end):
+		return rating{decide.Low, "part of a block of encoded data"}
+	case c.rule == "jwt":
+		return in.lower(probable)
+	case c.class == match.Prefixed:
+		return rating{severity: decide.Critical}
+	}
+	// The provider's name may only be part of what a hash or an id belongs to.
+	label := nameAt(text, m.From) + " " + string(text[m.From:c.start])
+	if words := splitWords(label); roleOf(label) == otherName && (isHex(strings.ReplaceAll(c.value, "-", "")) || wordShare(c.value) >= 0.5 ||
+		slices.ContainsFunc(words, func(w string) bool { return among(w, harmlessAfter) })) {
+		return unnamed
+	}
+	return probable
+}
+
+func isPublic(in *setting, c *candidate, m match.Match, text []byte) bool {
+	switch c.rule {
+	case "posthog-project-api-key", "mapbox-api-token", "new-relic-browser-api-token", "devcycle-client-sdk-key", "devcycle-mobile-sdk-key":
+		return true
+	case "aws-access-token":
+		return bytes.HasSuffix(text[:c.start], []byte("X-Amz-Credential="))
+	case "gcp-api-key":
+		return in.Is("/google-services.json", "/googleservice-info.plist") || bytes.Contains(around(text, m, 200), []byte(".firebaseapp.com"))
+	case "jwt":
+		_, rest, _ := strings.Cut(c.value, ".")
+		payload, _, _ := strings.Cut(rest, ".")
+		claims, _ := decode.Base64Text(payload)
+		return strings.Contains(claims, `"role":"anon"`)
+	}
+	return endsIn(c.rule, "-client-id", "-access-id", "-public-key", "-pub-key", "-pub-api-key") || strings.HasPrefix(c.value, "Mid-client-")
+}
+
+// insideBase64 reports whether text[start:end] is a piece of a longer run of
+// base64, where a short prefix turns up by chance.
+func insideBase64(text []byte, start, end int) bool {
+	const width, reach = 60, 200
+	if count(string(text[start:end]), isBase64Byte) < end-start {
+		return false
+	}
+	from, to := start, end
+	for from > max(start-reach, 0) && isBase64Byte(text[from-1]) {
+		from--
+	}
+	for to < min(end+reach, len(text)) && isBase64Byte(text[to]) {
+		to++
+	}
+	if to-from < width {
+		return false
+	}
+	if rest := string(text[from:start]) + string(text[end:to]); len(rest) >= 8 {
+		return wordShare(rest) < 0.4
+	}
+	// A whole line: it is data if the line above is as wide and no such token.
+	above := bytes.TrimRight(text[max(from-reach, 0):from], " \t\r\n")
+	above = bytes.TrimSpace(above[bytes.LastIndexByte(above, '\n')+1:])
+	return len(above) == to-from && count(string(above), isBase64Byte) == len(above) && !bytes.HasPrefix(above, text[start:start+3])
+}
+
+// rateGeneric rates a value that only its name or place marks as a secret.
+func rateGeneric(in *setting, c *candidate, m match.Match, text []byte) rating {
+	if len(c.value) < minValue {
+		return rating{}
+	}
+	var r rating
+	switch c.class {
+	case match.URL:
+		r = rateURL(c, text)
+	case match.Stored:
+		r = rateStored(in, c)
+	default:
+		r = rateAssigned(in, c, m, text)
+	}
+	if r.blocks() && c.own && c.class == match.Assigned && !isRandom(c.value) && match.NoPassword(c.value) {
+		return rating{}
+	}
+	if in.learn(); r == plainWords && in.aside != "" {
+		return rating{}
+	}
+	return in.lower(r)
+}
+
+func rateStored(in *setting, c *candidate) rating {
+	switch c.rule {
+	case "password-file-entry":
+		if isHash(c.value) || len(c.value) == len("crypt(3) hash") {
+			return hashed
+		}
+	case "authorization-header", "curl-auth-header", "registry-auth":
+		if isWords(c.value) && !isChosen(c.value) && !isPlaceholder(c.value) && !in.holds() {
+			return rating{}
+		}
+	case "netrc-password":
+		// Prose has these words in this order too.
+		if !in.holds() && !isChosen(c.value) {
+			return rating{}
+		}
+	}
+	return rateValue(c.value, passwordName, in.holds())
+}
+
+func rateURL(c *candidate, text []byte) rating {
+	after := text[c.end:min(c.end+300, len(text))]
+	host := strings.ToLower(nameAt(after, min(bytes.IndexByte(after, '@')+1, len(after))))
+	if c.rule == "url-token" {
+		if !isRandom(c.value) {
+			return rating{}
+		}
+		if strings.Contains(host, "sentry") {
+			return public
+		}
+	}
+	local := !strings.Contains(host, ".") || among(host, "127.0.0.1 0.0.0.0 host.docker.internal")
+	r := rateValue(c.value, passwordName, !local)
+	reserved := endsIn("."+host, ".example.com", ".example.org", ".example.net", ".example", ".test", ".invalid")
+	if r.blocks() && (reserved && !isChosen(c.value) || c.start > 1 && nameAt(text, c.start-2) == c.value) {
+		return placeholder
+	}
+	return r
+}
+
+func rateAssigned(in *setting, c *candidate, m match.Match, text []byte) rating {
+	quoted := isQuoted(text, c.start)
+	if in.Code && !quoted && !isRandom(c.value) {
+		return rating{}
+	}
+	name := nameAt(text, m.Name)
+	role := roleOf(name)
+	switch {
+	case among(strings.ToLower(name), "login log_in authenticate") || endsIn(name, ".login", ".authenticate"):
+		role = passwordName
+	case role == looseKey && len(splitWords(name)) > 1 && (name == strings.ToUpper(name) || in.holds()):
+		role = tokenName
+	}
+	// In "key, value" the name may be just another item of a list.
+	if !c.own && role < passwordName && bytes.IndexByte(text[m.From:c.start], ',') >= 0 && !quoted {
+		role = min(role, looseKey)
+	}
+	r := rateValue(c.value, role, in.holds())
+	if r == plainWords && in.Code || r == placeholder && role < secretName && !in.holds() && !isPlaceholder(c.value) {
+		return rating{}
+	}
+	return r
+}
+
+// rateValue rates a value by its looks and its name's role. Where it is
+// expected, even a plain word is taken for a password.
+func rateValue(value string, role role, expected bool) rating {
+	if len(value) < minValue {
+		return rating{}
+	}
+	random := isRandom(value)
+	switch {
+	case role <= looseKey && !random:
+		return rating{}
+	case isHash(value):
+		return hashed
+	case isReference(value), among(strings.ToLower(value), "true false null none undefined required optional string"):
+		return rating{}
+	case strings.ContainsAny(value, " \t") && (!expected || role < secretName) && (len(value) < 32 || wordShare(value) >= 0.25 || count(value, isPunctuation) < 8):
+		return rating{}
+	case isPlaceholder(value), isStock(value):
+		return placeholder
+	case slices.ContainsFunc([]string{"pk_", "pk.", "phc_", "pub-", "pub_", "sb_publishable_", "ssh-", "AAAAB3Nza", "AAAAC3Nza"}, func(p string) bool { return strings.HasPrefix(value, p) }):
+		return public
+	case role <= looseKey, role == tokenName && len(value) == 42 && strings.HasPrefix(value, "0x"):
+		return unnamed
+	case random, role >= secretName && isChosen(value):
+		return probable
+	case role == tokenName:
+		if expected && isChosen(value) && len(value) >= 10 {
+			return probable
+		}
+		return rating{}
+	case expected && len(value) >= 6:
+		return probable
+	case role == passwordName && count(value, isNameByte) == len(value) && roleOf(value) == otherName:
+		return plainWords
+	}
+	return rating{}
+}
+
+func isPunctuation(b byte) bool { return b > ' ' && b < 0x7f && !isNameByte(b) }
+
+// isRandom reports whether a value looks generated.
+func isRandom(value string) bool {
+	digits, upper, lower := count(value, isDigit), count(value, isUpper), count(value, isLower)
+	if len(value) < 16 || 2*(digits+upper+lower) < len(value) || upper+lower == 0 || count(value, func(b byte) bool { return b < ' ' || b >= 0x7f }) > 0 {
+		return false
+	}
+	longest := 0
+	for piece := range strings.FieldsFuncSeq(value, func(r rune) bool { return strings.ContainsRune("_-.: ", r) }) {
+		longest = max(longest, len(piece))
+	}
+	if digits == 0 {
+		return longest >= 16 && wordShare(value) < 0.3
+	}
+	return longest >= 10 && wordShare(value) < 0.5
+}
+
+// isChosen reports whether a value looks like a password that a person or a
+// password manager chose, and not like a name, a number or a version.
+func isChosen(value string) bool {
+	digits, letters := count(value, isDigit), count(value, isUpper)+count(value, isLower)
+	symbols := count(strings.TrimRight(value, ":?.,"), func(b byte) bool { return strings.IndexByte("!@#$%^&*+?~", b) >= 0 })
+	separators := count(value, func(b byte) bool { return strings.IndexByte("_-./:", b) >= 0 })
+	switch {
+	case len(value) < 7 || letters < 2 || strings.ContainsAny(value, " \t") || count(value, func(b byte) bool { return b < ' ' || b >= 0x7f }) > len(value)/4:
+		return false
+	case strings.Contains(value, "@") && endsIn(value, ".com", ".org", ".net", ".io"):
+		return false
+	case symbols > 0:
+		return 2*(letters+digits) > len(value)
+	case digits == 0:
+		// Letters alone must change case too often to be words.
+		return len(value) >= 10 && letters == len(value) && wordShare(value) < 0.3 && len(splitWords(value)) >= 4
+	}
+	// Words and a number, joined, are a name if they speak of credentials.
+	return separators == 0 || wordShare(value) < 0.6 || digits >= 2 && roleOf(value) == otherName
+}

@@ -1,0 +1,152 @@
+package secrets
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+
+	"secrev/scan/secrets/internal/decode"
+	"secrev/scan/secrets/internal/match"
+	"secrev/scan/secrets/internal/unpack"
+)
+
+// maxLayers is how many encodings, one inside another, are taken off.
+const maxLayers = 5
+
+// A candidate is a value that a rule matched, with its rating.
+type candidate struct {
+	rule  string
+	class match.Class
+	own   bool
+	value string
+	rating
+	// filtered, if set, gives the catalogue's reason to discard it. It is slow,
+	// and good only until the searcher's next search.
+	filtered func() bool
+
+	// start and end place the value in the searched text. coverFrom and coverTo
+	// take in all of any encoded run that holds it.
+	start, end, coverFrom, coverTo int
+	// encoding names the outermost encoding, and depth counts them.
+	encoding string
+	depth    int
+}
+
+// A searcher holds the scratch space of one goroutine.
+type searcher struct {
+	finder match.Finder
+	layers [maxLayers]decode.Layer
+}
+
+var searchers = sync.Pool{New: func() any { return new(searcher) }}
+
+// search returns every candidate in text, also those rated as no secret, and
+// the archives that are encoded in it. wide asks for stretches of UTF-16.
+func (s *searcher) search(in *setting, text []byte, wide bool) (all []candidate, blobs []decode.Blob) {
+	var parent *decode.Layer
+	for depth := 0; ; depth++ {
+		matches := s.finder.Find(in.File, text)
+		if parent != nil {
+			matches = slices.DeleteFunc(matches, func(m match.Match) bool {
+				opens := m.Rule.Class == match.PrivateKey || m.Rule.Class == match.Manifest
+				return !opens && parent.Encoding(m.From, m.To) == ""
+			})
+		}
+		for _, c := range candidates(in, text, matches) {
+			if parent != nil && c.class == match.PrivateKey && parent.Encoding(c.start, c.end) == "" {
+				continue
+			}
+			c.coverFrom, c.coverTo, c.depth = c.start, c.end, depth
+			for i := depth - 1; i >= 0; i-- {
+				layer := &s.layers[i]
+				c.encoding = cmp.Or(layer.Encoding(c.start, c.end), c.encoding)
+				c.start, c.end = layer.Source(c.start, c.end)
+				c.coverFrom, c.coverTo = layer.Cover(c.coverFrom, c.coverTo)
+			}
+			all = append(all, c)
+		}
+		if depth == maxLayers {
+			return all, blobs
+		}
+		layer := &s.layers[depth]
+		changed := layer.Decode(text, decode.Options{Parent: parent, Wide: wide || depth > 0, IsArchive: unpack.IsArchive})
+		for _, blob := range layer.Blobs {
+			for i := depth - 1; i >= 0; i-- {
+				blob.From, blob.To = s.layers[i].Cover(blob.From, blob.To)
+			}
+			blobs = append(blobs, blob)
+		}
+		if !changed {
+			return all, blobs
+		}
+		parent, text = layer, layer.Text
+	}
+}
+
+// choose gives one finding for each occurrence, in the order of the text. Of
+// candidates that overlap, the most specific wins; but one that is only listed
+// hides a blocking one only if it explains most of that value.
+func choose(all []candidate, size int, wanted func(rating) bool) []candidate {
+	var live []candidate
+	for _, c := range all {
+		if c.severity != "" && (c.specific() || wanted(c.rating)) {
+			live = append(live, c)
+		}
+	}
+	if len(live) == 0 {
+		return nil
+	}
+	slices.SortStableFunc(live, func(a, b candidate) int {
+		if a.specific() && b.specific() {
+			return cmp.Or(first(a.blocks(), b.blocks()), cmp.Compare(a.class, b.class),
+				cmp.Compare(len(b.value), len(a.value)), cmp.Compare(a.depth, b.depth))
+		}
+		return cmp.Or(first(a.specific(), b.specific()), first(a.blocks(), b.blocks()), cmp.Compare(a.class, b.class),
+			first(a.class == match.URL && !a.own, b.class == match.URL && !b.own), first(a.own, b.own), cmp.Compare(b.depth, a.depth))
+	})
+	// owners holds, for each byte, 1 + the index of the candidate chosen there.
+	owners, chosen, listed := make([]int32, size), live[:0], 0
+	for _, c := range live {
+		if !c.blocks() && !c.specific() && listed > maxListed+drift {
+			continue
+		}
+		if slices.ContainsFunc(owners[c.start:c.end], func(n int32) bool {
+			return n > 0 && (!c.blocks() || chosen[n-1].blocks() || 2*(chosen[n-1].end-chosen[n-1].start) >= c.end-c.start)
+		}) || c.filtered != nil && c.filtered() {
+			continue
+		}
+		if !c.blocks() {
+			listed++
+		}
+		chosen = append(chosen, c)
+		for i := c.start; i < c.end; i++ {
+			owners[i] = int32(len(chosen))
+		}
+	}
+	slices.SortStableFunc(chosen, func(a, b candidate) int { return cmp.Compare(a.start, b.start) })
+	return chosen
+}
+
+// specific reports whether the value's own form says what it is.
+func (c *candidate) specific() bool { return c.class == match.PrivateKey || c.class.Provider() }
+
+func first(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	}
+	return 1
+}
+
+// covered marks the bytes of a text that any candidate lies in.
+func covered(all []candidate, size int) []bool {
+	marks, done := make([]bool, size), 0
+	for _, c := range slices.SortedFunc(slices.Values(all), func(a, b candidate) int { return cmp.Compare(a.coverFrom, b.coverFrom) }) {
+		for done = max(done, c.coverFrom); done < c.coverTo; done++ {
+			marks[done] = true
+		}
+	}
+	return marks
+}

@@ -1,0 +1,114 @@
+package secrets
+
+import (
+	"bytes"
+	"html"
+	"net/url"
+	"strings"
+
+	"secrev/scan/secrets/internal/decode"
+	"secrev/scan/secrets/internal/match"
+)
+
+// minValue is the length of the shortest value that can be a finding.
+const minValue = 4
+
+// candidates turns the matches in a text into rated candidates.
+func candidates(in *setting, text []byte, matches []match.Match) []candidate {
+	var all []candidate
+	manifestEnd := 0
+	for _, m := range matches {
+		c := candidate{rule: m.Rule.ID, class: m.Rule.Class, own: m.Rule.Own(), start: m.Start, end: m.End}
+		switch c.class {
+		case match.Manifest:
+			if m.From >= manifestEnd {
+				all, manifestEnd = appendManifest(all, in, c, text, manifestEnd)
+			}
+			continue
+		case match.PrivateKey:
+			c.readKey(in, text)
+		case match.Prefixed, match.Labelled:
+			c.readValue(text)
+			c.rating = rateToken(in, &c, m, text)
+		default:
+			c.readValue(text)
+			c.rating = rateGeneric(in, &c, m, text)
+			if !c.own {
+				c.filtered = func() bool { return m.Filtered(in.File, text) }
+			}
+		}
+		if c.start < c.end {
+			all = append(all, c)
+		}
+	}
+	return all
+}
+
+// readValue narrows a match to the secret itself and decodes it, so that one
+// secret has one id however it is written.
+func (c *candidate) readValue(text []byte) {
+	value := text[c.start:c.end]
+	skip := func(n int) { c.start, value = c.start+n, value[n:] }
+	switch c.rule {
+	case "curl-auth-user":
+		skip(bytes.IndexByte(value, ':') + 1)
+		fallthrough
+	case "hashicorp-tf-password":
+		skip(len(value) - len(bytes.TrimLeft(value, `"'`)))
+		value = bytes.TrimRight(value, `"'`)
+	case "gcp-application-default-credentials":
+		const name = `"refresh_token"`
+		skip(bytes.Index(value, []byte(name)) + len(name))
+		skip(bytes.IndexByte(value, '"') + 1)
+		value, _, _ = bytes.Cut(value, []byte{'"'})
+	}
+	if c.class == match.Assigned && !isQuoted(text, c.start) {
+		value = trimBare(value)
+	}
+	c.end, c.value = c.start+len(value), string(value)
+
+	switch {
+	case c.class == match.URL:
+		if plain, err := url.PathUnescape(c.value); err == nil {
+			c.value = plain
+		}
+	case c.rule == "credential-element" && strings.Contains(c.value, "&"):
+		c.value = html.UnescapeString(c.value)
+	case c.rule == "filezilla-password" && bytes.HasSuffix(text[:c.start], []byte(`"base64">`)):
+		if plain, ok := decode.Base64Text(c.value); ok {
+			c.value = plain
+		}
+	case c.rule == "registry-auth" || c.rule == "authorization-header" || c.rule == "curl-auth-header":
+		plain, ok := decode.Base64Text(c.value)
+		if user, password, found := strings.Cut(plain, ":"); ok && found {
+			if c.value = password; password == "" {
+				c.value = user
+			}
+		}
+	}
+}
+
+func isQuoted(text []byte, start int) bool {
+	return start > 0 && strings.IndexByte("\"'`>[", text[start-1]) >= 0
+}
+
+// trimBare ends an unquoted value where the next setting or a list's
+// punctuation begins.
+func trimBare(value []byte) []byte {
+	for i, b := range value {
+		if b == '\\' && i+1 < len(value) && (value[i+1] == 'n' || value[i+1] == 'r') || b == '<' && bytes.HasPrefix(value[i:], []byte("</")) {
+			return value[:i]
+		}
+		if b != '&' && b != ';' && b != ',' {
+			continue
+		}
+		end := i + 1
+		for end < len(value) && isNameByte(value[end]) {
+			end++
+		}
+		if end > i+1 && end < len(value) && (value[end] == '=' || value[end] == ':') {
+			return value[:i]
+		}
+	}
+	return bytes.TrimRight(value, `,;\`)
+}
