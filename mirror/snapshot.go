@@ -153,3 +153,6 @@ func (s *Snapshot) TreeAt(ctx context.Context, commit string) ([]Item, error) {
 	}
 	return s.repo.treeItems(ctx, "-r", commit)
 }
+
+// Whole reports whether the snapshot is one complete tree or folder.
+func (s *Snapshot) Whole() bool { return !s.Change && len(s.Steps) == 1 }

@@ -1,0 +1,136 @@
+package scan
+
+import (
+	"context"
+	"slices"
+
+	"secrev/decide"
+	"secrev/mirror"
+)
+
+// attribute returns the findings of the population, each with its commit and
+// whether that step introduced it, and notes in copies how many places each id
+// holds. A base is read only for a step that has findings. If it cannot be
+// read, it accounts for nothing, and the finding counts as introduced.
+func (p *pass) attribute(ctx context.Context, copies map[string]int) []decide.Finding {
+	steps := slices.DeleteFunc(slices.Clone(p.snapshot.Steps), func(s mirror.Step) bool { return len(p.in(s.After)) == 0 })
+	var bases []mirror.Item
+	for _, step := range steps {
+		bases = append(bases, step.Before...)
+	}
+	p.read(ctx, bases)
+
+	// A file that keeps a secret through many versions is one place, not many.
+	type spot struct{ id, path string }
+	shown := map[spot]int{}
+	introduced := map[string][]string{}
+	var findings []decide.Finding
+	for _, step := range steps {
+		after, kept := p.compare(ctx, step)
+		held := map[spot]int{}
+		for _, f := range after {
+			held[spot{f.ID, f.First().Path}]++
+		}
+		// The introduced ones go first, to be the ones that are shown.
+		for _, old := range []bool{false, true} {
+			for i, f := range after {
+				at := f.First()
+				here := spot{f.ID, at.Path}
+				if kept[i] != old || old && shown[here] >= held[here] {
+					continue
+				}
+				shown[here]++
+				at.Commit, at.Preexisting = step.Commit, old && p.snapshot.Change
+				f.Places = []decide.Place{at}
+				findings = append(findings, f)
+				copies[f.ID] = max(copies[f.ID], 1)
+				if !old {
+					introduced[f.ID] = append(introduced[f.ID], step.Commit)
+				}
+			}
+		}
+	}
+	for id, commits := range introduced {
+		copies[id] = max(copies[id], p.copies(ctx, id, commits, findings))
+	}
+	return findings
+}
+
+// in returns what was found in items.
+func (p *pass) in(items []mirror.Item) []decide.Finding {
+	var found []decide.Finding
+	for _, item := range items {
+		found = append(found, p.found[key(item)]...)
+	}
+	return found
+}
+
+// read scans those of items that have not been, outside the denominator. An
+// excluded file is not read, so a secret that moves out of one is introduced.
+func (p *pass) read(ctx context.Context, items []mirror.Item) {
+	var unread []mirror.Item
+	for _, item := range items {
+		if _, done := p.found[key(item)]; !done && item.Kind != mirror.Opaque &&
+			!p.policy.Excludes(item.Path) && p.scanner.Reads(Classify(item)) {
+			p.found[key(item)] = nil
+			unread = append(unread, item)
+		}
+	}
+	_, _ = p.scan(ctx, unread, func() {}) // See attribute for what a failure means.
+}
+
+// compare returns a step's findings, and which of them its base had already.
+// A message has no base.
+func (p *pass) compare(ctx context.Context, step mirror.Step) ([]decide.Finding, []bool) {
+	var files, messages []decide.Finding
+	for _, f := range p.in(step.After) {
+		if f.First().Path == "" {
+			messages = append(messages, f)
+		} else {
+			files = append(files, f)
+		}
+	}
+	kept := decide.Kept(p.in(step.Before), files)
+	if slices.Contains(kept, false) {
+		if before, err := p.snapshot.Displaced(ctx, step); err == nil && len(before) > len(step.Before) {
+			p.read(ctx, before)
+			kept = decide.Kept(p.in(before), files)
+		}
+	}
+	return append(files, messages...), append(kept, make([]bool, len(messages))...)
+}
+
+// copies returns the most places that id holds at one time, given the commit of
+// each occurrence that was introduced. Only a suppression that limits places
+// needs that exactly, and only then are whole trees read: the untouched files
+// may hold the copies that pass the limit.
+func (p *pass) copies(ctx context.Context, id string, commits []string, findings []decide.Finding) int {
+	limit := p.policy.PlaceLimit(id)
+	if limit == 0 || !p.snapshot.Change && len(commits) <= limit || p.snapshot.Whole() {
+		return len(commits)
+	}
+	isID := func(f decide.Finding) bool { return f.ID == id }
+	messages := count(findings, func(f decide.Finding) bool { return isID(f) && f.First().Path == "" })
+	most := 0
+	for _, commit := range slices.Compact(commits) {
+		tree, err := p.snapshot.TreeAt(ctx, commit)
+		if err != nil {
+			return limit + 1
+		}
+		p.read(ctx, tree)
+		if most = max(most, messages+count(p.in(tree), isID)); most > limit {
+			break
+		}
+	}
+	return most
+}
+
+func count(findings []decide.Finding, is func(decide.Finding) bool) int {
+	n := 0
+	for _, f := range findings {
+		if is(f) {
+			n++
+		}
+	}
+	return n
+}
