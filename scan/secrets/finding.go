@@ -68,7 +68,7 @@ func title(rule string) string {
 		return "AWS access key id"
 	case "password-assignment", "generic-password":
 		return "Hard-coded password"
-	case "secret-assignment", "generic-api-key", "credential-setting", "credential-element", "credential-option":
+	case "secret-assignment", "generic-api-key", "credential-setting", "credential-default", "credential-element", "credential-option":
 		return "Hard-coded credential"
 	case "generic-credential-uri", "url-password":
 		return "Password in a URL"

@@ -177,6 +177,10 @@ func rateAssigned(in *setting, c *candidate, m match.Match, text []byte) rating 
 	name := nameAt(text, m.Name)
 	role := roleOf(name)
 	switch {
+	case name == "PASS" && bytes.Contains(text[m.From:c.start], []byte(": ")):
+		return rating{} // a test's result
+	case c.rule != "credential-default" && bytes.Contains(text[max(m.Name-len(name)-2, 0):c.start], []byte("${"+name)):
+		return rating{} // the rest of an expansion
 	case among(strings.ToLower(name), "login log_in authenticate") || endsIn(name, ".login", ".authenticate"):
 		role = passwordName
 	case role == looseKey && len(splitWords(name)) > 1 && (name == strings.ToUpper(name) || in.holds()):

@@ -99,7 +99,7 @@ func excerpt(text []byte, hidden []bool, at int) string {
 			end++
 		}
 		switch word := string(text[from:end]); {
-		case secret, !isBreak(text[from]) && (cut || !isPlain(word)):
+		case secret, !isBreak(text[from]) && (cut || !isPlain(word)), end == at && isAlnum(text[end-1]) && word != "-p":
 			hide()
 		case word == "\t":
 			out = append(out, ' ')

@@ -2,4 +2,4 @@
 
 package secrets
 
-const version = "betterleaks-v1.10.1+7095e3a2effb"
+const version = "betterleaks-v1.10.1+aa6d9166ebb0"

@@ -86,7 +86,7 @@ var followers = [26]string{
 
 // isWord reports whether a segment reads like a word.
 func isWord(segment string) bool {
-	if len(segment) < 3 || isDigit(segment[0]) || !strings.ContainsAny(segment, "aeiouyAEIOUY") {
+	if len(segment) < 3 || count(segment, isDigit) > 0 || !strings.ContainsAny(segment, "aeiouyAEIOUY") {
 		return false
 	}
 	odd := 0

@@ -69,6 +69,7 @@ var ownRules = [...]ownRule{
 	{id: "credential-setting", class: Assigned, pattern: `(?i)(?:name|key)=["'][\w.:-]*` + anyName + `["'](?:[ \t]+value=` + quoted + `|>([^<\r\n]{4,})<)`},
 	{id: "credential-setting", class: Assigned, pattern: `(?i)name"?:[ \t]*["']?\w*` + anyName + `["']?,?\s+"?value"?:[ \t]*` + either, outsideCode: true},
 	{id: "credential-setting", class: Assigned, pattern: `(?im)^[ \t]*(?:env|setenv|setx|set -[gu]*x[gu]*)[ \t]+\w*` + anyName + `[ \t]+` + either, outsideCode: true},
+	{id: "credential-default", class: Assigned, pattern: `(?i)\$\{[\w.-]{0,40}` + anyName + `:[-=]?([^}$?+"'` + blank + `][^}"'` + blank + `]{3,})\}`},
 	{id: "credential-element", class: Assigned, pattern: `(?i)<[\w.:-]{0,40}` + anyName + `(?: [^<>\r\n]*)?>(?:<!\[CDATA\[([^\r\n]{4,}?)\]\]>|([^<\r\n]{4,}))</`},
 	{id: "credential-option", class: Assigned, pattern: `(?i)--(?:[a-z]+-)?(?P<name>password|token|secret|api-key)[ \t]+` + either, outsideCode: true},
 }
