@@ -96,12 +96,12 @@ func (it *item) result() Result {
 		return result
 	}
 	// A value that is known from one place is hidden wherever else it shows.
-	values, inMembers := map[string]bool{}, map[string]bool{}
+	values, given := map[string]bool{}, map[string]bool{}
 	for _, o := range it.found {
 		if len(o.value) <= maxExcerpt && len(o.value) >= minValue && o.note != notePlaceholder {
 			values[o.value] = true
 		}
-		inMembers[o.value] = inMembers[o.value] || !o.text.repeats
+		given[o.value] = given[o.value] || !o.text.repeats
 	}
 	var pairs []string
 	for _, v := range slices.SortedFunc(maps.Keys(values), func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) }) {
@@ -113,9 +113,10 @@ func (it *item) result() Result {
 	path := Redact(it.path)
 	within := map[*text]string{}
 	for _, o := range it.found {
-		if o.text.repeats && inMembers[o.value] {
+		if o.text.repeats && given[o.value] {
 			continue
 		}
+		given[o.value] = true
 		if _, ok := within[o.text]; !ok {
 			names := slices.Clone(o.text.member.Names)
 			for i, name := range names {

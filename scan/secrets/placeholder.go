@@ -29,7 +29,7 @@ func isPlaceholder(value string) bool {
 	marked := func(piece string) bool { return strings.Contains(value, piece) }
 	// The words are too long to turn up in a random value.
 	return slices.ContainsFunc([]string{"EXAMPLE", "example", "Example", "xxxxxxxx", "XXXXXXXX", "REDACTED", "PLACEHOLDER", "placeholder", "abcdefghijkl", "ABCDEFGHIJKL"}, marked) ||
-		slices.ContainsFunc(published[:], marked) || isFiller(value) ||
+		slices.ContainsFunc(published[:], marked) || isFiller(value) || len(value) >= 20 && distinct(value, isAlnum) <= 6 ||
 		wordShare(value) >= 0.6 && slices.ContainsFunc(splitWords(value), func(w string) bool { return among(w, telltaleWords) })
 }
 
@@ -50,21 +50,29 @@ func isReference(value string) bool {
 	starts := func(pieces ...string) bool {
 		return slices.ContainsFunc(pieces, func(p string) bool { return strings.HasPrefix(value, p) })
 	}
-	if len(value) >= 32 && count(value, isAlnum) < len(value)-4 && wordShare(value) < 0.25 && !has("${", "{{", `\`, "://") {
-		return false // generated from all of the keyboard, brackets included
+	if isKeyboardNoise(value) && !starts("${", "{{") {
+		return false
 	}
 	first, last := value[0], value[len(value)-1]
 	named := func(s string) bool {
 		return count(s, isNameByte) == len(s) && (wordShare(s) >= 0.5 || strings.ToUpper(s) == s)
 	}
 	call, _, isCall := strings.Cut(strings.Replace(value, "[", "(", 1), "(")
-	return has("${", "{{", "#{", "%{", "$(", "%(", "<%", "<?", "://", mask, `\n`, `\x`, `\u`) ||
+	return has("${", "{{", "#{", "%{", "$(", "%(", "<%", "<?", "://", mask[:len(mask)-1], `\n`, `\x`, `\u`) ||
 		starts("arn:", "vault:", "ref+", "env:", "file:", "classpath:", "secret:", "~/", "./", "../", "--", "!vault", "!Ref", "!Sub", "!secret", "$env:", "%s", "%v", "%q", "%d") ||
 		first == '<' && (last == '>' || named(value[1:])) || first == '{' && last == '}' || first == '[' && last == ']' || first == '(' && last == ')' ||
 		first == last && strings.IndexByte("%@_#", first) >= 0 && named(strings.Trim(value, "%@#")) ||
 		strings.IndexByte("$@:*&", first) >= 0 && named(strings.TrimRight(value[1:], ")}].,")) && count(value, isDigit) < 3 ||
 		first == '/' && wordShare(value) >= 0.5 ||
 		isCall && call != "" && named(call) && (strings.IndexByte(")]([", last) >= 0 || wordShare(value) >= 0.6)
+}
+
+// isKeyboardNoise reports whether a value was generated from all of the
+// keyboard, so that its brackets and dollar signs mean nothing.
+func isKeyboardNoise(value string) bool {
+	usual, odd := pairs(value)
+	return len(value) >= 16 && distinct(value, isPunctuation) >= 4 && distinct(value, isAlnum) >= 8 && count(value, isDigit) > 0 &&
+		odd > usual && wordShare(value) < 0.3 && !strings.Contains(value, `\`) && !strings.Contains(value, "://")
 }
 
 // isHash reports whether a value is a password's hash in a well-known notation.

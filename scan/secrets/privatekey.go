@@ -43,7 +43,7 @@ func (c *candidate) readKey(in *setting, text []byte) {
 		}
 		run := bytes.ReplaceAll(clean[start:at], []byte(`\`), nil)
 		isLast := len(body) > 0 && isLastLine(run, len(body), clean[max(start-1, 0)], clean[at:])
-		if isLast || len(run) >= minKeyLine && !isWords(string(run)) {
+		if isLast || len(run) >= minKeyLine && !isName(string(run)) {
 			body, end = append(body, run...), at
 			if isLast || run[len(run)-1] == '=' {
 				break

@@ -27,6 +27,7 @@ var (
 	public      = rating{decide.Low, "an identifier that is public by design"}
 	hashed      = rating{decide.Low, "a hash, not the password itself"}
 	unnamed     = rating{decide.Low, "not named as a secret; it may be a hash or an id"}
+	encoded     = rating{decide.Low, "part of a block of encoded data"}
 	plainWords  = rating{decide.Medium, "a plain word, which may not be a password"}
 )
 
@@ -42,20 +43,23 @@ func rateToken(in *setting, c *candidate, m match.Match, text []byte) rating {
 		return rating{}
 	case isPlaceholder(c.value):
 		return placeholder
-	case isWords(c.value):
+	case isName(c.value):
 		return rating{}
 	case m.Filtered(in.File, text):
 		return placeholder
 	case isPublic(in, c, m, text):
 		return public
 	case insideBase64(text, c.start, c.end):
-		return rating{decide.Low, "part of a block of encoded data"}
+		return encoded
 	case c.rule == "jwt":
 		return in.lower(probable)
 	case c.class == match.Prefixed:
 		return rating{severity: decide.Critical}
 	}
-	// The provider's name may only be part of what a hash or an id belongs to.
+	// The provider's name may only end another word, or say what a hash belongs to.
+	if at := m.From; at > 0 && (isLower(text[at]) && (isLower(text[at-1]) || isUpper(text[at-1])) || isUpper(text[at]) && isUpper(text[at-1])) {
+		return unnamed
+	}
 	label := nameAt(text, m.From) + " " + string(text[m.From:c.start])
 	if words := splitWords(label); roleOf(label) == otherName && (isHex(strings.ReplaceAll(c.value, "-", "")) || wordShare(c.value) >= 0.5 ||
 		slices.ContainsFunc(words, func(w string) bool { return among(w, harmlessAfter) })) {
@@ -121,7 +125,7 @@ func rateGeneric(in *setting, c *candidate, m match.Match, text []byte) rating {
 	default:
 		r = rateAssigned(in, c, m, text)
 	}
-	if r.blocks() && c.own && c.class == match.Assigned && !isRandom(c.value) && match.NoPassword(c.value) {
+	if r.blocks() && c.own && c.class == match.Assigned && !isRandom(c.value) && !isKeyboardNoise(c.value) && match.NoPassword(c.value) {
 		return rating{}
 	}
 	if in.learn(); r == plainWords && in.aside != "" {
@@ -186,11 +190,26 @@ func rateAssigned(in *setting, c *candidate, m match.Match, text []byte) rating 
 	case role == looseKey && len(splitWords(name)) > 1 && (name == strings.ToUpper(name) || in.holds()):
 		role = tokenName
 	}
-	// In "key, value" the name may be just another item of a list.
-	if !c.own && role < passwordName && bytes.IndexByte(text[m.From:c.start], ',') >= 0 && !quoted {
-		role = min(role, looseKey)
+	if label := string(text[m.From:c.start]); c.rule == "generic-api-key" {
+		if strings.HasSuffix(label, " h1:") {
+			return rating{} // a Go module's checksum
+		}
+		// The name may be just an earlier word of a sentence, or item of a list.
+		last := strings.TrimRight(label, " \t\r\n\"'`=:>|?,")
+		if i := strings.LastIndexAny(last, " \t"); i >= 0 {
+			role = min(roleOf(last[i:]), tokenName)
+			if role == looseKey {
+				role = roleOf(last)
+			}
+		}
+		if strings.Contains(label, ",") && !quoted {
+			role = min(role, looseKey)
+		}
 	}
 	r := rateValue(c.value, role, in.holds())
+	if r == (rating{}) && c.rule == "hashicorp-tf-password" && isChosen(c.value) {
+		return unnamed
+	}
 	if r == plainWords && in.Code || r == placeholder && role < secretName && !in.holds() && !isPlaceholder(c.value) {
 		return rating{}
 	}
@@ -211,7 +230,7 @@ func rateValue(value string, role role, expected bool) rating {
 		return hashed
 	case isReference(value), among(strings.ToLower(value), "true false null none undefined required optional string"):
 		return rating{}
-	case strings.ContainsAny(value, " \t") && (!expected || role < secretName) && (len(value) < 32 || wordShare(value) >= 0.25 || count(value, isPunctuation) < 8):
+	case strings.ContainsAny(value, " \t") && (!expected || role < secretName) && (len(value) < 48 || !isKeyboardNoise(value)):
 		return rating{}
 	case isPlaceholder(value), isStock(value):
 		return placeholder
@@ -224,6 +243,9 @@ func rateValue(value string, role role, expected bool) rating {
 	case role == tokenName:
 		if expected && isChosen(value) && len(value) >= 10 {
 			return probable
+		}
+		if isChosen(value) && wordShare(value) < 0.5 {
+			return rating{decide.Medium, "short for a token"}
 		}
 		return rating{}
 	case expected && len(value) >= 6:
@@ -246,10 +268,14 @@ func isRandom(value string) bool {
 	for piece := range strings.FieldsFuncSeq(value, func(r rune) bool { return strings.ContainsRune("_-.: ", r) }) {
 		longest = max(longest, len(piece))
 	}
-	if digits == 0 {
-		return longest >= 16 && wordShare(value) < 0.3
+	usual, odd := pairs(value)
+	if upper > 3 && lower > 3 && len(value) >= 24 && odd > usual && wordShare(value) < 0.4 {
+		return true
 	}
-	return longest >= 10 && wordShare(value) < 0.5
+	if digits == 0 {
+		return longest >= 16 && 2*odd >= usual && wordShare(value) < 0.6
+	}
+	return longest >= 10 && (wordShare(value) < 0.5 || 3*odd >= 2*usual && !isWords(value))
 }
 
 // isChosen reports whether a value looks like a password that a person or a
@@ -264,10 +290,11 @@ func isChosen(value string) bool {
 	case strings.Contains(value, "@") && endsIn(value, ".com", ".org", ".net", ".io"):
 		return false
 	case symbols > 0:
-		return 2*(letters+digits) > len(value)
+		return 3*(letters+digits) > len(value)
 	case digits == 0:
 		// Letters alone must change case too often to be words.
-		return len(value) >= 10 && letters == len(value) && wordShare(value) < 0.3 && len(splitWords(value)) >= 4
+		usual, odd := pairs(value)
+		return len(value) >= 10 && letters == len(value) && len(splitWords(value)) >= 3 && 2*odd >= usual && !isWords(value)
 	}
 	// Words and a number, joined, are a name if they speak of credentials.
 	return separators == 0 || wordShare(value) < 0.6 || digits >= 2 && roleOf(value) == otherName

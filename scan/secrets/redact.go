@@ -55,7 +55,9 @@ func Redact(text string) string {
 	if strings.Contains(text, "://") && strings.Contains(text, "@") || strings.Contains(strings.ToLower(text), "authorization") {
 		for _, m := range credentialPlaces().FindAllStringSubmatchIndex(text, -1) {
 			from, to := max(m[2], m[4], m[6]), max(m[3], m[5], m[7])
-			if value := text[from:to]; !among(strings.ToLower(value), "git redacted basic bearer token") {
+			value := text[from:to]
+			isProse := m[6] >= 0 && isWords(value) && strings.HasSuffix(strings.TrimSpace(text[:from]), ":")
+			if !isProse && !strings.HasSuffix(value, mask) && !among(strings.ToLower(value), "git basic bearer token") {
 				secrets = append(secrets, candidate{coverFrom: from, coverTo: to})
 			}
 		}
@@ -81,7 +83,7 @@ func Redact(text string) string {
 func excerpt(text []byte, hidden []bool, at int) string {
 	isBreak := func(b byte) bool { return strings.IndexByte(" \t\"'`=:,;()<>{}[]", b) >= 0 }
 	from := max(at-excerptReach, 0)
-	i := bytes.LastIndexAny(text[from:at], "\r\n")
+	i := bytes.LastIndexFunc(text[from:at], func(r rune) bool { return r < ' ' && r != '\t' })
 	// The first word may be the end of a longer one.
 	cut := i < 0 && from > 0
 	from += i + 1

@@ -48,8 +48,13 @@ func (s *searcher) search(in *setting, text []byte, wide bool) (all []candidate,
 		matches := s.finder.Find(in.File, text)
 		if parent != nil {
 			matches = slices.DeleteFunc(matches, func(m match.Match) bool {
-				opens := m.Rule.Class == match.PrivateKey || m.Rule.Class == match.Manifest
-				return !opens && parent.Encoding(m.From, m.To) == ""
+				switch class := m.Rule.Class; {
+				case class == match.PrivateKey || class == match.Manifest:
+					return false
+				case class.Provider():
+					return parent.Encoding(m.From, m.To) == ""
+				}
+				return parent.Encoding(m.From, m.End-1) == ""
 			})
 		}
 		for _, c := range candidates(in, text, matches) {
@@ -106,8 +111,10 @@ func choose(all []candidate, size int, wanted func(rating) bool) []candidate {
 	})
 	// owners holds, for each byte, 1 + the index of the candidate chosen there.
 	owners, chosen, listed := make([]int32, size), live[:0], 0
+	// opened holds, for each byte, the depth at which it gave up a blocking secret.
+	opened := make([]uint8, size)
 	for _, c := range live {
-		if !c.blocks() && !c.specific() && listed > maxListed+drift {
+		if !c.specific() && (!c.blocks() && listed > 2*maxListed || int(slices.Max(opened[c.start:c.end])) > c.depth) {
 			continue
 		}
 		if slices.ContainsFunc(owners[c.start:c.end], func(n int32) bool {
@@ -117,6 +124,10 @@ func choose(all []candidate, size int, wanted func(rating) bool) []candidate {
 		}
 		if !c.blocks() {
 			listed++
+		} else if depth := uint8(c.depth); opened[c.coverFrom] < depth || opened[c.coverTo-1] < depth {
+			for i := c.coverFrom; i < c.coverTo; i++ {
+				opened[i] = max(opened[i], depth)
+			}
 		}
 		chosen = append(chosen, c)
 		for i := c.start; i < c.end; i++ {
@@ -128,7 +139,9 @@ func choose(all []candidate, size int, wanted func(rating) bool) []candidate {
 }
 
 // specific reports whether the value's own form says what it is.
-func (c *candidate) specific() bool { return c.class == match.PrivateKey || c.class.Provider() }
+func (c *candidate) specific() bool {
+	return c.class == match.PrivateKey || c.class.Provider() && c.rating != unnamed && c.rating != encoded
+}
 
 func first(a, b bool) int {
 	switch {

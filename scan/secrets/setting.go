@@ -12,7 +12,7 @@ import (
 // A setting is what a text's place says about the values in it.
 type setting struct {
 	match.File
-	// paths leads from the item to the archive member, if any.
+	// item is the item's path, and members leads from it to the text.
 	item    string
 	members []string
 
@@ -81,7 +81,7 @@ func asideOf(name string) string {
 	base, folders := folders[len(folders)-1], folders[:len(folders)-1]
 	for i, folder := range folders {
 		switch strings.ToLower(strings.Trim(folder, "_.")) {
-		case "spec", "specs", "e2e", "mock", "mocks", "testing", "snapshots", "cassettes":
+		case "spec", "specs", "e2e", "mock", "mocks", "snapshots", "cassettes":
 			return inTests
 		case "example":
 			// A Java package such as com.example is ordinary code.
@@ -113,5 +113,6 @@ func asideOf(name string) string {
 }
 
 func isTestWord(word string) bool {
-	return among(word, "test tests testdata testcases testsuite testutil testutils testcert testcerts unittest unittests fixture fixtures")
+	return among(word, "testing unittest unittests fixture fixtures") ||
+		strings.HasPrefix(word, "test") && !strings.HasPrefix(word, "testim") && !strings.HasPrefix(word, "testam")
 }

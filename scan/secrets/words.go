@@ -22,6 +22,15 @@ func count(s string, is func(byte) bool) int {
 	return n
 }
 
+func distinct(s string, is func(byte) bool) int {
+	var seen [256]bool
+	return count(s, func(b byte) bool {
+		fresh := is(b) && !seen[b]
+		seen[b] = true
+		return fresh
+	})
+}
+
 func isHex(s string) bool {
 	return count(s, func(b byte) bool { return isDigit(b) || b|0x20-'a' < 6 }) == len(s)
 }
@@ -84,6 +93,35 @@ var followers = [26]string{
 	"acehiloprstuwy", "abcdefgilmnprst", "aeio", "aehinors", "aceipt", "eimnopst", "aeio",
 }
 
+func follows(a, b byte) bool {
+	return !isDigit(a) && !isDigit(b) && strings.IndexByte(followers[a|0x20-'a'], b|0x20) >= 0
+}
+
+// pairs counts the neighbouring letters and digits of s that are usual in
+// words, and those that are not. The start of a capitalised word is neither.
+func pairs(s string) (usual, odd int) {
+	for i := 1; i < len(s); i++ {
+		switch a, b := s[i-1], s[i]; {
+		case !isAlnum(a) || !isAlnum(b) || isLower(a) && isUpper(b):
+		case follows(a, b):
+			usual++
+		default:
+			odd++
+		}
+	}
+	return usual, odd
+}
+
+// isName is like isWords, but so strict that it holds for about one random
+// value in a million, even a short one in a single case.
+func isName(s string) bool {
+	usual, odd := pairs(s)
+	if count(s, isDigit) == 0 && count(s, isLower) > 0 && wordShare(s) >= 0.9 {
+		return true
+	}
+	return usual >= 10 && 7*odd <= usual && isWords(s)
+}
+
 // isWord reports whether a segment reads like a word.
 func isWord(segment string) bool {
 	if len(segment) < 3 || count(segment, isDigit) > 0 || !strings.ContainsAny(segment, "aeiouyAEIOUY") {
@@ -91,7 +129,7 @@ func isWord(segment string) bool {
 	}
 	odd := 0
 	for i := 1; i < len(segment); i++ {
-		if strings.IndexByte(followers[segment[i-1]|0x20-'a'], segment[i]|0x20) < 0 {
+		if !follows(segment[i-1], segment[i]) {
 			odd++
 		}
 	}

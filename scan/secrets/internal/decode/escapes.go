@@ -104,7 +104,7 @@ func (l *Layer) findWide(source []byte) {
 			start := len(l.decoded)
 			l.decoded = append(l.decoded, ' ')
 			// Big-endian text ends in a character with no zero after it.
-			if to < len(source) && isText(source[to]) && from > 0 && source[from-1] == 0 && (to+1 == len(source) || !isText(source[to+1])) {
+			if to < len(source) && isText(source[to]) && (from > 0 && source[from-1] == 0 || to+1 == len(source) || base64Value[source[to+1]] == invalid) {
 				to++
 			}
 			for i := from; i < to; i += 2 {

@@ -114,7 +114,8 @@ func deriveRule(t *testing.T, out *bytes.Buffer, r config.Rule, rules []config.R
 		out.WriteString(", hidden: true},\n")
 		return
 	}
-	if !plainFilter.MatchString(r.Filter) {
+	// A filter was written for the value that the catalogue takes.
+	if !plainFilter.MatchString(r.Filter) && group == r.SecretGroup {
 		locate("filter", r.Filter)
 	}
 	if r.Path != nil {

@@ -2,6 +2,7 @@ package match
 
 import (
 	"bytes"
+	"regexp"
 	"sync"
 
 	"github.com/betterleaks/betterleaks/config"
@@ -55,7 +56,14 @@ func (m Match) Filtered(file File, text []byte) bool {
 		end = max(m.End+i, m.To)
 	}
 	line := string(text[start:end])
-	filter, _ := filters.LoadOrStore(r, sync.OnceValue(func() filterFunc { return compileFilter()(r.filter.String()) }))
+	filter, _ := filters.LoadOrStore(r, sync.OnceValue(func() filterFunc {
+		source := r.filter.String()
+		if r.Class.Provider() {
+			// The caller judges randomness: these thresholds discard real tokens.
+			source = regexp.MustCompile(`(?:filter\.)?entropy\(finding\["secret"\]\) <=? [\d.]+`).ReplaceAllString(source, "false")
+		}
+		return compileFilter()(source)
+	}))
 	return filter.(func() filterFunc)()(map[string]any{
 		"secret": string(text[m.Start:m.End]), "match": string(bytes.Trim(text[m.From:m.To], "\n")),
 		"line": line, "fragment_raw": line,

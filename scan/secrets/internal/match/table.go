@@ -312,7 +312,7 @@ var table = [...]Rule{
 	{ID: "monday-api-token.1", Class: Prefixed, pattern: span{355171, 355369}, anchors: []string{"monday"}, split: 0, lead: 0},
 	{ID: "mongodb-atlas-service-account-id", Class: Prefixed, pattern: span{356598, 356654}, hidden: true},
 	{ID: "mongodb-atlas-service-account-secret", Class: Prefixed, pattern: span{357533, 357594}, filter: span{358219, 358313}, anchors: []string{"mdb_sa_sk_"}, split: 1, lead: 10},
-	{ID: "mongodb-connection-string", Class: URL, pattern: span{359096, 359446}, group: 3, filter: span{359538, 359837}, anchors: []string{"mongodb"}, split: 1, lead: 10, keywords: []string{"mongodb://", "mongodb+srv://"}},
+	{ID: "mongodb-connection-string", Class: URL, pattern: span{359096, 359446}, group: 3, anchors: []string{"mongodb"}, split: 1, lead: 10, keywords: []string{"mongodb://", "mongodb+srv://"}},
 	{ID: "mux-access-token-id.1", Class: Labelled, pattern: span{360494, 360725}, hidden: true},
 	{ID: "mux-access-token-secret.1", Class: Labelled, pattern: span{361521, 361715}, anchors: []string{"mux"}, split: 0, lead: 0, needs: []need{{310, 5}}},
 	{ID: "neon-api-key", Class: Prefixed, pattern: span{362963, 363017}, anchors: []string{"napi_"}, split: 1, lead: 10},

@@ -34,7 +34,7 @@ const (
 // A Text receives the bytes of one file.
 type Text interface {
 	Add(data []byte)
-	// Repeats warns that some bytes may be ones that a member already gave.
+	// Repeats warns that some bytes may come twice, or be ones that a member gave.
 	Repeats()
 	// End follows the last Add.
 	End()

@@ -88,6 +88,7 @@ func (w *Walker) zipMember(m Member, s *source, z *zipState) {
 	m = m.inside(string(h[zipHeaderSize:][:nameSize]))
 	s.pos += zipHeaderSize + nameSize
 	z.members++
+	s.raw.Repeats() // the directory names each member again
 
 	extra := s.peek(extraSize)
 	if len(extra) < extraSize {
