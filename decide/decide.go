@@ -140,6 +140,16 @@ func Standing(best Verdict, open []Finding) Verdict {
 	return best
 }
 
+// Worst returns the verdict on several things together. None at all is INCOMPLETE.
+func Worst(verdicts []Verdict) Verdict {
+	for _, v := range []Verdict{Block, Incomplete, Pass, Empty} {
+		if slices.Contains(verdicts, v) {
+			return v
+		}
+	}
+	return Incomplete
+}
+
 // Counts sorts findings into classes that do not overlap.
 type Counts struct {
 	Blocking    int `json:"blocking"`

@@ -10,14 +10,16 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 )
 
 // A Mirror is a bare copy of a remote's branches and tags. It is a cache: it
 // is made again when it is missing or damaged. Keep one value for each folder;
 // its methods that write take turns, and snapshots can be read meanwhile.
 type Mirror struct {
-	dir string
-	mu  sync.Mutex
+	dir    string
+	mu     sync.Mutex
+	builds atomic.Int64
 }
 
 // New returns the mirror in dir, an absolute path that need not exist yet.
@@ -70,6 +72,10 @@ func (m *Mirror) Rebuild(ctx context.Context, remote Remote) error {
 	return err
 }
 
+// Builds counts the times that the mirror was replaced. Reads that were under
+// way at such a time may have failed for that reason alone.
+func (m *Mirror) Builds() int64 { return m.builds.Load() }
+
 // rebuild replaces the mirror only once the new one is whole, so an outage
 // costs nothing and a mirror that exists was once complete.
 func (m *Mirror) rebuild(ctx context.Context, remote Remote) (map[string]string, error) {
@@ -94,6 +100,7 @@ func (m *Mirror) rebuild(ctx context.Context, remote Remote) (map[string]string,
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(fresh))
 	}
+	m.builds.Add(1)
 	if err := os.RemoveAll(m.dir); err != nil {
 		return nil, err
 	}

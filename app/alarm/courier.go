@@ -1,0 +1,98 @@
+package alarm
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"secrev/app/queue"
+	"secrev/app/slack"
+	"secrev/app/store"
+)
+
+var deliver = store.Task{Kind: "deliver"}
+
+// A Courier empties the outbox. Each letter keeps its own time for the next
+// attempt, so one that Slack refuses holds up no other, and none is given up.
+type Courier struct {
+	store  *store.Store
+	queue  *queue.Queue
+	sender slack.Sender
+	log    *slog.Logger
+	pace   *rate.Limiter
+	// quietUntil is Slack's Retry-After, which holds for every letter.
+	quietUntil time.Time
+}
+
+// NewCourier returns a courier whose work q runs.
+func NewCourier(s *store.Store, q *queue.Queue, sender slack.Sender, log *slog.Logger) *Courier {
+	c := &Courier{store: s, queue: q, sender: sender, log: log, pace: rate.NewLimiter(1, 3)}
+	q.Handle(deliver.Kind, c.run)
+	return c
+}
+
+// Post has a message delivered if, and only if, tx commits.
+func (c *Courier) Post(tx *store.Tx, m slack.Message) {
+	tx.Post(m)
+	c.queue.Wake(tx, deliver, queue.Service)
+}
+
+func (c *Courier) run(ctx context.Context, _ int64) (queue.Next, error) {
+	for {
+		var letter store.Letter
+		var found bool
+		if err := c.store.Do(ctx, func(tx *store.Tx) { letter, found = tx.NextLetter() }); err != nil || !found {
+			return queue.Next{}, err
+		}
+		if letter.DueAt.Before(c.quietUntil) {
+			letter.DueAt = c.quietUntil
+		}
+		if time.Until(letter.DueAt) > 0 {
+			return queue.Next{At: letter.DueAt, Lane: queue.Service}, nil
+		}
+		if err := c.pace.Wait(ctx); err != nil {
+			return queue.Next{}, err
+		}
+		// A shutdown between Slack's answer and our record would send it twice.
+		if err := c.attempt(context.WithoutCancel(ctx), letter); err != nil {
+			return queue.Next{}, err
+		}
+	}
+}
+
+func (c *Courier) attempt(ctx context.Context, letter store.Letter) error {
+	err := c.sender.Send(ctx, letter.Message)
+	if refusal, ok := errors.AsType[*slack.Error](err); ok && refusal.Class == slack.Rejected {
+		err = c.sender.Send(ctx, letter.Message.Plain())
+	}
+	if err == nil {
+		c.log.Info("alarm delivered", "title", letter.Message.Title)
+		return c.store.Do(ctx, func(tx *store.Tx) { tx.Sent(letter.ID) })
+	}
+	wait := queue.Backoff(letter.Attempts)
+	if refusal, ok := errors.AsType[*slack.Error](err); ok {
+		c.quietUntil = time.Now().Add(refusal.RetryAfter)
+		if refusal.Class != slack.Retry {
+			wait *= 10
+		}
+	}
+	c.log.Error("alarm not delivered; it will be tried again", "in", wait, "error", err)
+	if letter.Attempts == 0 {
+		c.log.Error("the alarm that is waiting", "text", letter.Message.String())
+	}
+	return c.store.Do(ctx, func(tx *store.Tx) { tx.Postpone(letter.ID, tx.Now.Add(wait), err.Error()) })
+}
+
+// Log is where alarms go when no Slack is set.
+type Log struct{ io.Writer }
+
+// Send writes the message.
+func (l Log) Send(_ context.Context, m slack.Message) error {
+	_, err := fmt.Fprintf(l, "\nALARM %s\n\n", m)
+	return err
+}

@@ -1,0 +1,149 @@
+// Package alarm words what the App tells a person, and gets it delivered.
+// Everything that it is given has been redacted.
+package alarm
+
+import (
+	"fmt"
+	"net/url"
+	"strings"
+	"time"
+
+	"secrev/app/slack"
+	"secrev/app/store"
+	"secrev/decide"
+)
+
+// shown is how many entries a message spells out; the rest are counted.
+const shown = 10
+
+// An Entry is a finding with what a reader needs to judge it.
+type Entry struct {
+	decide.Finding
+	Repo store.Repo
+	// Since is when the App first knew of it.
+	Since time.Time
+	// Ref and Pusher are empty if they are not known. Gone says that no ref
+	// reaches the commit any longer.
+	Ref, Pusher string
+	Gone        bool
+	// Proposed is the justification of a suppression that came in the same push.
+	Proposed string
+}
+
+// label names a repository, and says who can read it.
+func label(r store.Repo) string {
+	if r.Visibility == "" {
+		return r.Name
+	}
+	return fmt.Sprintf("%s (%s)", r.Name, r.Visibility)
+}
+
+func stamp(t time.Time) string { return t.UTC().Format("2006-01-02 15:04 UTC") }
+
+// lines joins the lines that have text. Outside text cannot add one of its own.
+func lines(list ...string) string {
+	var kept []string
+	for _, line := range list {
+		if line != "" {
+			kept = append(kept, decide.Printable(line))
+		}
+	}
+	return strings.Join(kept, "\n")
+}
+
+// clip bounds outside text, so that it cannot push the id or the next step out
+// of a section.
+func clip(text string) string {
+	const most = 300
+	if runes := []rune(decide.Printable(text)); len(runes) > most {
+		return string(runes[:most/2]) + " … " + string(runes[len(runes)-most/2:])
+	}
+	return text
+}
+
+func prefixed(prefix, text string) string {
+	if text == "" {
+		return ""
+	}
+	return prefix + clip(text)
+}
+
+func (e Entry) section() slack.Section {
+	what := fmt.Sprintf("%s (%s, %s)", clip(e.Title), e.Rule, e.Severity)
+	if e.Kind != decide.Secret {
+		what = fmt.Sprintf("%s (%s)", clip(e.Title), e.Rule)
+	}
+	since := "Since: " + stamp(e.Since) + prefixed(", on ", shortRef(e.Ref)) + prefixed(", pushed by ", e.Pusher)
+	var gone, proposed, suppress string
+	if e.Gone && e.Kind == decide.Secret {
+		gone = "The commit was forced away or its ref deleted, but it could still be fetched: treat it as exposed."
+	}
+	if e.Proposed != "" {
+		proposed = "The same push suppresses it, which does not count for that push. Its justification: " + clip(e.Proposed)
+	}
+	if e.Kind != decide.OptOut {
+		suppress = fmt.Sprintf(`To accept it: secrevd suppress %s --why "…"`, e.ID)
+	}
+	s := slack.Section{Text: lines(
+		what,
+		"Where: "+label(e.Repo)+" "+clip(e.Where()),
+		prefixed("Line: ", e.First().Excerpt),
+		prefixed("Note: ", e.Note),
+		since, gone, proposed,
+		"Id: "+e.ID,
+		prefixed("Next: ", e.Advice),
+		suppress,
+	)}
+	if s.Link = e.link(); s.Link != "" {
+		s.LinkText = "Open on GitHub"
+	}
+	return s
+}
+
+func shortRef(ref string) string {
+	if tag, ok := strings.CutPrefix(ref, "refs/tags/"); ok {
+		return "tag " + tag
+	}
+	return strings.TrimPrefix(ref, "refs/heads/")
+}
+
+// link points at the line where it can, and else at the commit or repository.
+func (e Entry) link() string {
+	at := e.First()
+	switch {
+	case e.Repo.WebURL == "":
+		return ""
+	case at.Within == "tag message" && at.Path == "":
+		return e.Repo.WebURL + "/tags"
+	case at.Commit == "":
+		return e.Repo.WebURL
+	case at.Path == "" || strings.Contains(at.Path, "[REDACTED]"):
+		return e.Repo.WebURL + "/commit/" + at.Commit
+	}
+	link := e.Repo.WebURL + "/blob/" + at.Commit + "/" + (&url.URL{Path: at.Path}).EscapedPath()
+	if at.Line > 0 && at.Within == "" {
+		link += fmt.Sprintf("#L%d", at.Line)
+	}
+	return link
+}
+
+// summary counts entries by kind: "2 secrets and 1 gap".
+func summary(entries []Entry) string {
+	counts := map[decide.Kind]int{}
+	for _, e := range entries {
+		counts[e.Kind]++
+	}
+	var parts []string
+	for _, kind := range []struct {
+		kind decide.Kind
+		noun string
+	}{{decide.Secret, "secret"}, {decide.Gap, "coverage gap"}, {decide.OptOut, "opt-out"}} {
+		if n := counts[kind.kind]; n > 0 {
+			parts = append(parts, decide.Plural(n, kind.noun))
+		}
+	}
+	if last := len(parts) - 1; last > 0 {
+		return strings.Join(parts[:last], ", ") + " and " + parts[last]
+	}
+	return strings.Join(parts, "")
+}

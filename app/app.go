@@ -1,0 +1,156 @@
+// Package app reads the App's settings and wires its parts together.
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"sync/atomic"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"secrev/app/alarm"
+	"secrev/app/github"
+	"secrev/app/queue"
+	"secrev/app/store"
+	"secrev/app/watch"
+)
+
+// An App is the service without its HTTP.
+type App struct {
+	Log *slog.Logger
+
+	settings      Settings
+	lock          *flock.Flock
+	store         *store.Store
+	queue         *queue.Queue
+	watcher       *watch.Watcher
+	webhookSecret atomic.Pointer[string]
+}
+
+// Open takes the data folder for this process alone, and opens the store. The
+// log, and alarms if there is no Slack, go to out.
+func Open(ctx context.Context, s Settings, out io.Writer) (_ *App, err error) {
+	a := &App{Log: newLog(out, s.Redact), settings: s, lock: flock.New(filepath.Join(s.DataDir, lockFile))}
+	a.webhookSecret.Store(&s.WebhookSecret)
+	if err := checkTargets(ctx, s); err != nil {
+		return nil, err
+	}
+	if err := a.takeDataDir(ctx); err != nil {
+		return nil, fmt.Errorf("SECREV_DATA_DIR: %w", err)
+	}
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, a.Close())
+		}
+	}()
+	if a.store, err = store.Create(ctx, s.DataDir); err != nil {
+		return nil, err
+	}
+	if a.queue, err = queue.New(a.store, a.Log, s.Redact); err != nil {
+		return nil, err
+	}
+	if s.Slack == nil {
+		s.Slack = alarm.Log{Writer: out}
+		a.Log.Warn("alarms go to this log only; set SLACK_WEBHOOK_URL to have them in Slack")
+	}
+	// With webhooks, the list is only a net for lost deliveries.
+	listEvery := time.Minute
+	if s.PublicURL != "" && (s.WebhookSecret != "" || s.GitHub == nil) {
+		listEvery = 15 * time.Minute
+	}
+	a.watcher = watch.New(watch.Config{
+		Store: a.store, Queue: a.queue, Courier: alarm.NewCourier(a.store, a.queue, s.Slack, a.Log), Log: a.Log,
+		Gate: s.Gate, DataDir: s.DataDir, Targets: s.Targets,
+		ListEvery: cmp.Or(s.Poll, listEvery), TargetsEvery: cmp.Or(s.Poll, 15*time.Second), Patience: 15 * time.Minute,
+	})
+	return a, a.watcher.Start(ctx, s.GitHub)
+}
+
+// checkTargets refuses a path that is no repository. A URL may only be down for now.
+func checkTargets(ctx context.Context, s Settings) error {
+	for _, target := range s.Targets {
+		if target.Local() {
+			if _, err := target.List(ctx); err != nil {
+				return fmt.Errorf("TARGETS: %s cannot be read as a git repository; give the folder that holds .git (%w)", target.URL, err)
+			}
+		}
+	}
+	return nil
+}
+
+const lockFile = "serve.lock"
+
+// takeDataDir waits a moment, for a predecessor that is still dying.
+func (a *App) takeDataDir(ctx context.Context) error {
+	if err := os.MkdirAll(a.settings.DataDir, 0o700); err != nil {
+		return fmt.Errorf("%w; set it to a folder that this user can write", err)
+	}
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+	defer cancel()
+	_, err := a.lock.TryLockContext(ctx, 20*time.Millisecond)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return fmt.Errorf("another secrevd is serving from %s; stop it, or choose another folder", a.settings.DataDir)
+	}
+	return err
+}
+
+// Serving reports whether a secrevd serve has the data folder.
+func Serving(dataDir string) bool {
+	lock := flock.New(filepath.Join(dataDir, lockFile))
+	free, err := lock.TryRLock()
+	return errors.Join(err, lock.Close()) == nil && !free
+}
+
+// Run does the App's work until ctx ends.
+func (a *App) Run(ctx context.Context) error { return a.queue.Run(ctx) }
+
+// Close closes the store and gives up the data folder.
+func (a *App) Close() error {
+	var err error
+	if a.store != nil {
+		err = a.store.Close()
+	}
+	return errors.Join(err, a.lock.Close())
+}
+
+// Hint stores a delivery together with its job, and reports whether it is new.
+func (a *App) Hint(ctx context.Context, h store.Hint) (bool, error) { return a.watcher.Hint(ctx, h) }
+
+// WebhookSecret is empty while the App has no webhook.
+func (a *App) WebhookSecret() string { return *a.webhookSecret.Load() }
+
+// Ready returns an error unless the store answers.
+func (a *App) Ready(ctx context.Context) error {
+	return a.store.Do(ctx, func(tx *store.Tx) { tx.Unsent() })
+}
+
+// Adopt saves the credentials of a new GitHub App, and starts to use them.
+func (a *App) Adopt(ctx context.Context, c github.Credentials) error {
+	if err := saveCredentials(a.settings.DataDir, c); err != nil {
+		return err
+	}
+	client, err := github.NewApp(a.settings.APIURL, c.AppID, []byte(c.PEM))
+	if err != nil {
+		return err
+	}
+	a.webhookSecret.Store(&c.WebhookSecret)
+	a.Log.Info("the GitHub App is created; install it on the organisation", "app", c.Slug)
+	return a.watcher.Connect(ctx, client)
+}
+
+// newLog returns a log that redacts every value.
+func newLog(out io.Writer, redact func(string) string) *slog.Logger {
+	return slog.New(slog.NewTextHandler(out, &slog.HandlerOptions{ReplaceAttr: func(_ []string, attr slog.Attr) slog.Attr {
+		if kind := attr.Value.Kind(); kind == slog.KindString || kind == slog.KindAny {
+			attr.Value = slog.StringValue(redact(attr.Value.String()))
+		}
+		return attr
+	}}))
+}

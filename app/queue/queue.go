@@ -1,0 +1,200 @@
+// Package queue runs the work that the store says is owed, on River.
+//
+// The store's work table is the truth, and a River job is only a call to look
+// at one row now. So a job that is doubled does nothing, one that dies with its
+// process needs no rescue, and retries do not wait for River to elect a leader.
+package queue
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"log/slog"
+	"runtime"
+	"sync"
+	"time"
+
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver/riversqlite"
+
+	"secrev/app/store"
+)
+
+// Each lane has workers of its own, so nothing in one waits for another.
+const (
+	Push    = "push"    // what a webhook asked for
+	Poll    = "poll"    // regular looks for changes
+	Bulk    = "bulk"    // first fetches and whole histories
+	Service = "service" // listings and alarms
+)
+
+// Next says when a task that succeeded is due again. The zero Next is never.
+type Next struct {
+	At   time.Time
+	Lane string
+}
+
+// A Handler does one run of a task. It never runs twice at once for one
+// subject. After an error it runs again, later each time, for ever; if the
+// error is a NotBefore, not before then.
+type Handler func(ctx context.Context, subject int64) (Next, error)
+
+// NotBefore is a failure that says when to try again.
+type NotBefore struct {
+	error
+	At time.Time
+}
+
+// Later returns err as a NotBefore.
+func Later(err error, at time.Time) error { return NotBefore{err, at} }
+
+// A Queue runs tasks.
+type Queue struct {
+	store    *store.Store
+	log      *slog.Logger
+	redact   func(string) string
+	client   *river.Client[*sql.Tx]
+	handlers map[string]Handler
+
+	mu sync.Mutex
+	// running has a key for each task under way; true asks it to look again.
+	running map[store.Task]bool
+}
+
+type job struct {
+	Task store.Task `json:"task"`
+}
+
+func (job) Kind() string { return "task" }
+
+// New returns a queue that runs nothing until Run. It passes each error
+// through redact before it stores it.
+func New(s *store.Store, log *slog.Logger, redact func(string) string) (*Queue, error) {
+	q := &Queue{store: s, log: log, redact: redact, handlers: map[string]Handler{}, running: map[store.Task]bool{}}
+	workers := river.NewWorkers()
+	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, j *river.Job[job]) error { return q.work(ctx, j.Args.Task) }))
+	var err error
+	q.client, err = river.NewClient(riversqlite.New(s.DB()), &river.Config{
+		Queues: map[string]river.QueueConfig{
+			Push: {MaxWorkers: 16}, Poll: {MaxWorkers: 4}, Bulk: {MaxWorkers: max(3, runtime.GOMAXPROCS(0)/2)}, Service: {MaxWorkers: 8},
+		},
+		Workers: workers, Logger: slog.New(warnings{log.Handler()}),
+		FetchCooldown: time.Millisecond, JobTimeout: -1, RescueStuckJobsAfter: 24 * time.Hour, CompletedJobRetentionPeriod: time.Minute,
+	})
+	return q, err
+}
+
+// warnings keeps River's routine lines out of the log.
+type warnings struct{ slog.Handler }
+
+func (warnings) Enabled(_ context.Context, level slog.Level) bool { return level >= slog.LevelWarn }
+
+// Handle sets the handler of a kind of task. Call it before Run.
+func (q *Queue) Handle(kind string, h Handler) { q.handlers[kind] = h }
+
+// Wake makes a task due and adds its job, as a part of tx.
+func (q *Queue) Wake(tx *store.Tx, task store.Task, lane string) {
+	tx.Owe(task, lane, true)
+	q.insert(tx, task, lane)
+}
+
+func (q *Queue) insert(tx *store.Tx, task store.Task, lane string) {
+	tx.Run(func(ctx context.Context, t *sql.Tx) error {
+		_, err := q.client.InsertTx(ctx, t, job{task}, &river.InsertOpts{Queue: lane})
+		return err
+	})
+}
+
+// Run takes up all that is owed, and works until ctx ends.
+func (q *Queue) Run(ctx context.Context) error {
+	if err := q.store.Do(ctx, (*store.Tx).OweAll); err != nil {
+		return err
+	}
+	if err := q.client.Start(ctx); err != nil {
+		return err
+	}
+	ticker := time.NewTicker(500 * time.Millisecond)
+	defer ticker.Stop()
+	for {
+		err := q.store.Do(ctx, func(tx *store.Tx) {
+			for _, w := range tx.TakeDue() {
+				q.insert(tx, w.Task, w.Lane)
+			}
+		})
+		if err != nil && ctx.Err() == nil {
+			q.log.Error("cannot queue the work that is due", "error", err)
+		}
+		select {
+		case <-ticker.C:
+		case <-ctx.Done():
+			<-q.client.Stopped()
+			return nil
+		}
+	}
+}
+
+// work runs a task while it is due. If it is under way already, it leaves word
+// and frees its worker, so that one slow subject holds only one.
+func (q *Queue) work(ctx context.Context, task store.Task) error {
+	q.mu.Lock()
+	_, busy := q.running[task]
+	q.running[task] = busy
+	q.mu.Unlock()
+	for !busy {
+		err := q.runOnce(ctx, task)
+		q.mu.Lock()
+		again := q.running[task] && err == nil
+		if q.running[task] = false; !again {
+			delete(q.running, task)
+		}
+		q.mu.Unlock()
+		if !again && ctx.Err() == nil {
+			return err
+		} else if !again {
+			break // The next start takes it up.
+		}
+	}
+	return nil
+}
+
+// lease is when a task falls due again if its end is never recorded.
+const lease = 10 * time.Minute
+
+// runOnce fails only if the store does; River then retries the job.
+func (q *Queue) runOnce(ctx context.Context, task store.Task) error {
+	until := time.Now().Add(lease)
+	var work store.Work
+	var due bool
+	if err := q.store.Do(ctx, func(tx *store.Tx) { work, due = tx.Begin(task, until) }); err != nil || !due {
+		return err
+	}
+	next, err := q.call(ctx, task)
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	failure := ""
+	if err != nil {
+		failure = q.redact(err.Error())
+		next = Next{time.Now().Add(Backoff(work.Failures)), work.Lane}
+		if later, ok := errors.AsType[NotBefore](err); ok && later.At.After(next.At) {
+			next.At = later.At
+		}
+		q.log.Warn("work failed; it will be tried again", "kind", task.Kind, "subject", task.Subject,
+			"in", time.Until(next.At).Round(time.Second), "error", failure)
+	}
+	return q.store.Do(ctx, func(tx *store.Tx) { tx.End(task, until, next.At, next.Lane, failure) })
+}
+
+func (q *Queue) call(ctx context.Context, task store.Task) (next Next, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("secrevd crashed in this job: %v", cause)
+		}
+	}()
+	return q.handlers[task.Kind](ctx, task.Subject)
+}
+
+// Backoff is the wait after a number of earlier failures in a row: a second,
+// doubling to about a minute.
+func Backoff(failures int) time.Duration { return time.Second << min(failures, 6) }

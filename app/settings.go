@@ -1,0 +1,161 @@
+package app
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"secrev/app/env"
+	"secrev/app/github"
+	"secrev/app/slack"
+	"secrev/mirror"
+	"secrev/scan"
+)
+
+// Settings are those of secrevd serve, checked.
+type Settings struct {
+	Listen, PublicURL, DataDir string
+	APIURL, ServerURL, Org     string
+	WebhookSecret              string
+	// GitHub is nil if there are no credentials, and Slack if alarms go to the log.
+	GitHub  github.Client
+	Slack   slack.Sender
+	Targets []mirror.Remote
+	Gate    scan.Gate
+	// Poll is 0 unless SECREV_POLL is set.
+	Poll time.Duration
+
+	// secrets are the configured values that no log or stored error may show.
+	secrets []string
+}
+
+// LoadSettings reads and checks every setting. An error names the setting and
+// the fix, and never quotes a value that could be a credential.
+func LoadSettings(get env.Lookup) (s Settings, err error) {
+	if s.DataDir, err = DataDir(get); err != nil {
+		return s, err
+	}
+	if s.Gate, err = scan.NewGate(get); err != nil {
+		return s, err
+	}
+	for _, load := range []func(env.Lookup) error{s.loadAddresses, s.loadTargets, s.loadGitHub, s.loadSlack} {
+		if err := load(get); err != nil {
+			return s, err
+		}
+	}
+	if value := get("SECREV_POLL"); value != "" {
+		if s.Poll, err = time.ParseDuration(value); err != nil || s.Poll < time.Second {
+			return s, fmt.Errorf("SECREV_POLL: %q is not a time of at least a second; write it as 30s or 5m", value)
+		}
+	}
+	return s, nil
+}
+
+// DataDir returns the absolute path of the folder that holds the store.
+func DataDir(get env.Lookup) (string, error) {
+	if get("DATABASE_URL") != "" {
+		return "", errors.New("DATABASE_URL: this version keeps its store only in SQLite; unset it, and choose the folder with SECREV_DATA_DIR")
+	}
+	dir := env.Path(get("SECREV_DATA_DIR"))
+	if dir == "" {
+		dir = filepath.Join(cmp.Or(os.Getenv("XDG_STATE_HOME"), env.Path("~/.local/state")), "secrev")
+	}
+	if strings.HasPrefix(dir, "~") {
+		return "", errors.New("SECREV_DATA_DIR: there is no home folder to keep the store in; set it to a full path")
+	}
+	return filepath.Abs(dir)
+}
+
+// address returns a setting that is a URL, without a slash at its end.
+func address(get env.Lookup, name, fallback string) (string, error) {
+	value := strings.TrimRight(cmp.Or(get(name), fallback), "/")
+	if value == "" {
+		return "", nil
+	}
+	if err := mirror.CheckHTTP(value); err != nil {
+		return "", fmt.Errorf("%s: %w", name, err)
+	}
+	return value, nil
+}
+
+func (s *Settings) loadAddresses(get env.Lookup) (err error) {
+	s.Listen = cmp.Or(get("SECREV_LISTEN"), "127.0.0.1:8080")
+	_, port, _ := net.SplitHostPort(s.Listen)
+	if _, err := strconv.ParseUint(port, 10, 16); err != nil {
+		return fmt.Errorf("SECREV_LISTEN: %q is not an address; write it as 127.0.0.1:8080", s.Listen)
+	}
+	if s.PublicURL, err = address(get, "SECREV_PUBLIC_URL", ""); err != nil {
+		return err
+	}
+	if s.ServerURL, err = address(get, "GITHUB_SERVER_URL", "https://github.com"); err != nil {
+		return err
+	}
+	// A token for one GitHub must not go to another's API by default.
+	if s.ServerURL != "https://github.com" && get("GITHUB_API_URL") == "" {
+		return errors.New("GITHUB_API_URL: it is needed with GITHUB_SERVER_URL; for GitHub Enterprise Server it is https://HOST/api/v3")
+	}
+	s.APIURL, err = address(get, "GITHUB_API_URL", "https://api.github.com")
+	return err
+}
+
+func (s *Settings) loadTargets(get env.Lookup) error {
+	targets := strings.FieldsFunc(get("TARGETS"), func(r rune) bool { return strings.ContainsRune(" ,\t\n", r) })
+	if _, err := os.Stat(env.Path(get("TARGETS"))); err == nil {
+		targets = []string{get("TARGETS")} // One path, which may have spaces.
+	}
+	for i, target := range targets {
+		remote, err := mirror.ParseRemote(env.Path(target))
+		if err != nil {
+			return fmt.Errorf("TARGETS: entry %d: %w; give paths or URLs of git repositories, with spaces between", i+1, err)
+		}
+		if remote.User == "" && strings.HasPrefix(remote.URL, s.ServerURL+"/") && get("GH_TOKEN") != "" {
+			remote.User, remote.Password = "x-access-token", get("GH_TOKEN")
+		}
+		s.Targets, s.secrets = append(s.Targets, remote), append(s.secrets, cmp.Or(remote.Password, remote.User))
+	}
+	return nil
+}
+
+func (s *Settings) loadSlack(get env.Lookup) error {
+	token, channel := get("SLACK_BOT_TOKEN"), get("SLACK_CHANNEL")
+	webhook, err := address(get, "SLACK_WEBHOOK_URL", "")
+	if err != nil {
+		return err
+	}
+	api, err := address(get, "SLACK_API_URL", "")
+	switch {
+	case err != nil:
+		return err
+	case webhook != "" && token != "":
+		return errors.New("SLACK_WEBHOOK_URL and SLACK_BOT_TOKEN are both set; keep the one that alarms should go through")
+	case webhook != "":
+		u, _ := url.Parse(webhook) // address has parsed it.
+		s.Slack, s.secrets = slack.NewWebhook(webhook), append(s.secrets, u.Path)
+	case token != "" && channel == "":
+		return errors.New("SLACK_CHANNEL: it is needed with SLACK_BOT_TOKEN; set it to the id of a channel that the bot is in")
+	case token != "":
+		s.Slack, s.secrets = slack.NewBot(api, token, channel), append(s.secrets, token)
+	case channel != "":
+		return errors.New("SLACK_BOT_TOKEN: it is needed with SLACK_CHANNEL; set it, or use SLACK_WEBHOOK_URL")
+	}
+	return nil
+}
+
+// Redact takes configured and recognisable secrets out of text.
+func (s Settings) Redact(text string) string {
+	// Replacing a value shorter than this would only garble ordinary words.
+	const shortest = 8
+	for _, secret := range s.secrets {
+		if len(secret) >= shortest {
+			text = strings.ReplaceAll(text, secret, "[REDACTED]")
+		}
+	}
+	return scan.Redact(text)
+}

@@ -1,0 +1,90 @@
+package store
+
+import (
+	"time"
+
+	"secrev/decide"
+)
+
+// Told says how far the telling of a finding has come.
+type Told string
+
+// A finding that needs nobody, such as a suppressed one, stays Untold.
+const (
+	Untold   Told = "untold"
+	ToDigest Told = "digest"
+	Alarmed  Told = "alarmed"
+)
+
+// A Finding is one that is open in a repository. Its Blocking and Suppression
+// are not kept: they depend on the day's policy.
+type Finding struct {
+	decide.Finding
+	Repo            int64
+	Told            Told
+	FoundAt, SeenAt time.Time
+}
+
+const selectFindings = `SELECT repo, told, data, found_at, seen_at FROM findings `
+
+func findingColumns(f *Finding) []any {
+	return []any{&f.Repo, &f.Told, asJSON{&f.Finding}, ms{&f.FoundAt}, ms{&f.SeenAt}}
+}
+
+// Finding returns one finding of a repository.
+func (tx *Tx) Finding(repo int64, id string) (Finding, bool) {
+	return first(all(tx, findingColumns, selectFindings+`WHERE repo = $1 AND id = $2`, repo, id))
+}
+
+// FindingEverywhere returns the finding with this id in each repository that has it.
+func (tx *Tx) FindingEverywhere(id string) []Finding {
+	return all(tx, findingColumns, selectFindings+`WHERE id = $1 ORDER BY repo`, id)
+}
+
+// SeriousFindings returns a repository's gaps and opt-outs, and all that could block.
+func (tx *Tx) SeriousFindings(repo int64) []Finding {
+	return all(tx, findingColumns, selectFindings+`WHERE repo = $1 AND serious ORDER BY id`, repo)
+}
+
+// PutFinding stores a finding as seen now.
+func (tx *Tx) PutFinding(f Finding) {
+	f.Blocking, f.Suppression = false, nil
+	serious := f.Severity.Serious() || f.Kind == decide.Gap || f.Kind == decide.OptOut
+	tx.exec(`INSERT INTO findings VALUES ($1, $2, $3, $4, $5, $6, $6)
+		ON CONFLICT (repo, id) DO UPDATE SET serious = $3, told = $4, data = $5, seen_at = $6`,
+		f.Repo, f.ID, serious, f.Told, asJSON{&f.Finding}, ms{&tx.Now})
+}
+
+// SetTold records how far the telling of a finding has come.
+func (tx *Tx) SetTold(repo int64, id string, told Told) {
+	tx.exec(`UPDATE findings SET told = $3 WHERE repo = $1 AND id = $2`, repo, id, told)
+}
+
+// LeaveOutOfDigest makes what still waits for a repository's digest Untold.
+func (tx *Tx) LeaveOutOfDigest(repo int64) {
+	tx.exec(`UPDATE findings SET told = $2 WHERE repo = $1 AND told = $3`, repo, Untold, ToDigest)
+}
+
+// CloseFinding removes f, unless it was seen again since it was read.
+func (tx *Tx) CloseFinding(f Finding) {
+	tx.exec(`DELETE FROM findings WHERE repo = $1 AND id = $2 AND seen_at = $3`, f.Repo, f.ID, ms{&f.SeenAt})
+}
+
+// Everywhere stands for every repository in Suppress.
+const Everywhere int64 = 0
+
+// Suppress records the operator's suppression for one repository, or Everywhere.
+func (tx *Tx) Suppress(repo int64, s decide.Suppression) {
+	tx.exec(`INSERT INTO suppressions VALUES ($1, $2, $3, $4, $5)
+		ON CONFLICT (id, repo) DO UPDATE SET justification = $3, expires = $4, created_at = $5`,
+		s.ID, repo, s.Justification, s.Expires, ms{&tx.Now})
+}
+
+// Lift removes the operator's suppressions of an id, and reports whether there were any.
+func (tx *Tx) Lift(id string) bool { return tx.exec(`DELETE FROM suppressions WHERE id = $1`, id) }
+
+// Suppressions returns the operator's entries that apply to a repository.
+func (tx *Tx) Suppressions(repo int64) []decide.Suppression {
+	return all(tx, func(s *decide.Suppression) []any { return []any{&s.ID, &s.Justification, &s.Expires} },
+		`SELECT id, justification, expires FROM suppressions WHERE repo IN ($1, $2)`, repo, Everywhere)
+}

@@ -1,0 +1,36 @@
+package store
+
+import "time"
+
+// A Hint is all that is kept of a webhook. It says where to look; git and
+// GitHub's API say what is there.
+type Hint struct {
+	Delivery, Event, Action string
+	// Repo is 0 for an event about a whole installation.
+	Installation, Repo int64
+	// The rest is set for a push. Before is empty for a new ref, and After for a deleted one.
+	Ref, Pusher, Before, After string
+	ReceivedAt                 time.Time
+}
+
+// AddHint records a delivery, and reports whether it is new.
+func (tx *Tx) AddHint(h Hint) bool {
+	return tx.exec(`INSERT INTO hints (delivery, event, action, installation, repo, ref, pusher, before_id, after_id, received_at)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT DO NOTHING`,
+		h.Delivery, h.Event, h.Action, h.Installation, h.Repo, h.Ref, h.Pusher, h.Before, h.After, ms{&tx.Now})
+}
+
+// Hints returns those about a repository that no job has finished, oldest first.
+func (tx *Tx) Hints(repo int64) []Hint {
+	return all(tx, func(h *Hint) []any {
+		return []any{&h.Delivery, &h.Event, &h.Action, &h.Installation, &h.Repo, &h.Ref, &h.Pusher, &h.Before, &h.After, ms{&h.ReceivedAt}}
+	}, `SELECT delivery, event, action, installation, repo, ref, pusher, before_id, after_id, received_at
+		FROM hints WHERE repo = $1 AND NOT done ORDER BY received_at, delivery`, repo)
+}
+
+// FinishHints marks hints as dealt with. Their delivery ids stay, to know a redelivery by.
+func (tx *Tx) FinishHints(hints []Hint) {
+	for _, h := range hints {
+		tx.exec(`UPDATE hints SET done = TRUE WHERE delivery = $1`, h.Delivery)
+	}
+}

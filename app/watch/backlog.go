@@ -1,0 +1,122 @@
+package watch
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"secrev/app/queue"
+	"secrev/app/store"
+	"secrev/decide"
+	"secrev/scan"
+)
+
+// planBacklog has the history behind a mark read, if this advance calls for it.
+func (w *Watcher) planBacklog(tx *store.Tx, a advance) {
+	b := tx.Backlog(a.key)
+	task := store.Task{Kind: kindBacklog, Subject: a.key.Repo}
+	reason, behind := "", tips(a.to.Refs)
+	switch {
+	case a.from.Version == 0 && !lifts(a.policy, a.to.Policy):
+		reason, behind = "first scan", tips(a.base)
+	case a.from.Version == 0:
+		reason = "first scan"
+	case a.from.Rules != a.to.Rules:
+		reason = "new rules"
+	case lifts(a.from.Policy, a.to.Policy) || lifts(a.policy, a.to.Policy):
+		reason = "an opt-out was lifted"
+	case b.Version == 0 && slices.ContainsFunc(openFindings(tx, a.key), func(f store.Finding) bool { return retryDue(f, tx.Now) }):
+		reason = "gaps tried again"
+	default:
+		if b.Version > 0 && !tx.Owes(task) {
+			w.Queue.Wake(tx, task, queue.Bulk)
+		}
+		return
+	}
+	if b.Version == 0 {
+		b.Reason, b.Since = reason, tx.Now
+	}
+	if a.from.Version == 0 {
+		repo, _ := tx.Repo(a.key.Repo)
+		b.Since = repo.AddedAt
+	}
+	b.Tips = distinct(b.Tips, behind)
+	tx.PutBacklog(a.key, b)
+	w.Queue.Wake(tx, task, queue.Bulk)
+}
+
+// lifts reports whether after reads anything that before left out.
+func lifts(before, after decide.Policy) bool {
+	kept := after.OptOuts()
+	return slices.ContainsFunc(before.OptOuts(), func(old decide.Finding) bool {
+		return !slices.ContainsFunc(kept, func(f decide.Finding) bool { return f.ID == old.ID })
+	})
+}
+
+// retryDue reports whether to try a gap again: after as long as it has lasted,
+// between a minute and a day. The same rules give the same answer for an item
+// that is oversize or unparsed, so those wait for new rules.
+func retryDue(f store.Finding, now time.Time) bool {
+	return f.OpenGap() && !fromPolicy(f.Finding) && f.Rule != string(decide.Oversize) && f.Rule != string(decide.Unparsed) &&
+		now.Sub(f.SeenAt) >= min(max(f.SeenAt.Sub(f.FoundAt), time.Minute), 24*time.Hour)
+}
+
+// backlog reads the history that lies behind a repository's marks.
+func (w *Watcher) backlog(ctx context.Context, id int64) (queue.Next, error) {
+	for _, scanner := range w.Gate.Scanners {
+		if err := w.readBacklog(ctx, id, scanner); err != nil {
+			return queue.Next{}, err
+		}
+	}
+	return queue.Next{}, nil
+}
+
+// readBacklog also reads the commit of each gap, and closes the gaps that do
+// not show again. What it finds waits for the digest.
+func (w *Watcher) readBacklog(ctx context.Context, id int64, scanner scan.Scanner) error {
+	key := store.Key{Repo: id, Scanner: scanner.Name()}
+	var repo store.Repo
+	var b store.Backlog
+	var policy decide.Policy
+	var gaps []store.Finding
+	if err := w.Store.Do(ctx, func(tx *store.Tx) {
+		repo, _ = tx.Repo(id)
+		b, policy = tx.Backlog(key), policyOf(tx, key)
+		gaps = slices.DeleteFunc(openFindings(tx, key), func(f store.Finding) bool { return !f.OpenGap() || fromPolicy(f.Finding) })
+	}); err != nil || b.Version == 0 || repo.State != store.Active {
+		return err
+	}
+	v, err := w.visit(ctx, repo)
+	if err != nil {
+		return err
+	}
+	want := b.Tips
+	for _, gap := range gaps {
+		for _, at := range gap.Places {
+			want = append(want, at.Commit)
+		}
+	}
+	result, err := w.read(ctx, v, scanner, nil, distinct(want), policy)
+	if err != nil {
+		return err
+	}
+	if err := w.Store.Do(ctx, func(tx *store.Tx) {
+		// A gap that shows again is stored anew, and so is not closed.
+		for _, f := range save(tx, key, result) {
+			tx.SetTold(id, f.ID, store.ToDigest)
+		}
+		if !policy.Skip {
+			for _, gap := range gaps {
+				tx.CloseFinding(gap)
+			}
+		}
+		tx.PutDigestPart(store.DigestPart{Key: key, Reason: b.Reason, Since: b.Since, Coverage: result.Coverage})
+		tx.EndBacklog(key, b)
+		w.digest(tx)
+	}); err != nil {
+		return err
+	}
+	w.leave(ctx, v)
+	w.Log.Info("scanned a history", "repo", v.repo.Name, "why", b.Reason, "result", result.Line())
+	return nil
+}

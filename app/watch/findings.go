@@ -1,0 +1,101 @@
+package watch
+
+import (
+	"slices"
+
+	"secrev/app/store"
+	"secrev/decide"
+)
+
+// needsPerson reports whether a judged finding is worth an alarm. No
+// suppression silences an opt-out, or one push could hide both.
+func needsPerson(f decide.Finding) bool { return f.Blocking || f.OpenGap() || f.Kind == decide.OptOut }
+
+// fromPolicy reports whether a finding is about the policy in force, and so
+// lasts exactly as long as that does.
+func fromPolicy(f decide.Finding) bool { return f.Kind == decide.OptOut || f.Rule == decide.RulePolicy }
+
+// policyOf returns the policy at a mark, with the operator's entries.
+func policyOf(tx *store.Tx, key store.Key) decide.Policy {
+	return withOperator(tx.Mark(key).Policy, tx.Suppressions(key.Repo))
+}
+
+// openFindings returns the serious findings of a scanner and of the gate,
+// judged under today's policy, the worst first.
+func openFindings(tx *store.Tx, key store.Key) []store.Finding {
+	byID := map[string]store.Finding{}
+	var findings []decide.Finding
+	for _, f := range tx.SeriousFindings(key.Repo) {
+		if slices.Contains(f.Scanners, key.Scanner) || slices.Contains(f.Scanners, decide.Gate) {
+			byID[f.ID], findings = f, append(findings, f.Finding)
+		}
+	}
+	if len(findings) == 0 {
+		return nil
+	}
+	var open []store.Finding
+	for _, judged := range policyOf(tx, key).Review(findings, tx.Now) {
+		f := byID[judged.ID]
+		f.Finding = judged
+		open = append(open, f)
+	}
+	return open
+}
+
+// mostPlaces bounds a stored finding.
+const mostPlaces = 200
+
+// save stores a result's coverage and what it introduced, and returns the
+// findings that need a person and have not alarmed. What was there before is
+// the backlog's to find.
+func save(tx *store.Tx, key store.Key, result decide.Result) []store.Finding {
+	if _, scanned := tx.Scan(key); !scanned || result.Coverage[0].Expected > 0 {
+		tx.PutScan(key, store.Scan{Coverage: result.Coverage})
+	}
+	var news []store.Finding
+	for _, f := range result.Findings {
+		if f.Preexisting || fromPolicy(f) {
+			continue
+		}
+		if stored := put(tx, key.Repo, f); needsPerson(f) && stored.Told != store.Alarmed {
+			stored.Finding = f
+			news = append(news, stored)
+		}
+	}
+	return news
+}
+
+// put adds a sighting to what is known of a finding, and returns it as stored.
+func put(tx *store.Tx, repo int64, f decide.Finding) store.Finding {
+	stored, known := tx.Finding(repo, f.ID)
+	if known {
+		copies := max(f.Copies, stored.Copies)
+		f = decide.Merge([]decide.Finding{stored.Finding, f})[0]
+		f.Copies = copies
+	} else {
+		stored = store.Finding{Repo: repo, Told: store.Untold, FoundAt: tx.Now}
+	}
+	f.Places = f.Places[:min(len(f.Places), mostPlaces)]
+	stored.Finding = f
+	tx.PutFinding(stored)
+	return stored
+}
+
+// savePolicy makes the stored opt-outs and policy gap those of a policy, and
+// returns the ones that are new.
+func savePolicy(tx *store.Tx, repo int64, policy decide.Policy, commit string) []store.Finding {
+	current := decide.Merge(slices.Concat(policy.OptOuts(), policy.Gaps()))
+	for _, old := range tx.SeriousFindings(repo) {
+		if i := slices.IndexFunc(current, func(f decide.Finding) bool { return f.ID == old.ID }); i >= 0 {
+			current = slices.Delete(current, i, i+1)
+		} else if fromPolicy(old.Finding) {
+			tx.CloseFinding(old)
+		}
+	}
+	news := make([]store.Finding, len(current))
+	for i, f := range current {
+		f.Places[0].Commit = commit
+		news[i] = put(tx, repo, f)
+	}
+	return news
+}

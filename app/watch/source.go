@@ -1,0 +1,143 @@
+package watch
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"secrev/app/github"
+	"secrev/app/store"
+	"secrev/mirror"
+	"secrev/scan"
+)
+
+// errUnwatched says that a repository is not ours to read at present.
+var errUnwatched = errors.New("the repository is not watched")
+
+// A visit is a repository as it is now, with its mirror up to date.
+type visit struct {
+	repo   store.Repo
+	remote mirror.Remote
+	mirror *mirror.Mirror
+	// refs is keyed by safeRef.
+	refs   map[string]string
+	pinned []string
+}
+
+// visit looks a repository up, records what it learns, and fetches it. It asks
+// GitHub each time, because a name may have passed to another repository and
+// an alarm must say whether this one is public now.
+func (w *Watcher) visit(ctx context.Context, stored store.Repo) (*visit, error) {
+	v := &visit{mirror: w.mirror(stored.ID)}
+	var err error
+	if stored.IsTarget() {
+		v.repo, v.remote, err = w.locateTarget(ctx, stored)
+	} else {
+		v.repo, v.remote, err = w.locateOnGitHub(ctx, stored)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err := w.Store.Do(ctx, func(tx *store.Tx) { w.record(tx, v.repo) }); err != nil {
+		return nil, err
+	}
+	refs, err := v.mirror.Fetch(ctx, v.remote)
+	if err != nil {
+		if !stored.IsTarget() {
+			(*w.github.Load()).Forget(v.repo.Installation, v.repo.ID)
+		}
+		return nil, err
+	}
+	v.refs = make(map[string]string, len(refs))
+	for name, id := range refs {
+		v.refs[safeRef(name)] = id
+	}
+	return v, nil
+}
+
+func (w *Watcher) locateOnGitHub(ctx context.Context, stored store.Repo) (store.Repo, mirror.Remote, error) {
+	client := w.github.Load()
+	if client == nil {
+		return store.Repo{}, mirror.Remote{}, errUnwatched
+	}
+	asked := time.Now()
+	repo, err := (*client).Repo(ctx, stored.Installation, stored.ID)
+	if err != nil {
+		return store.Repo{}, mirror.Remote{}, err
+	}
+	token, err := (*client).Token(ctx, stored.Installation, stored.ID)
+	return githubFacts(repo, asked), mirror.Remote{URL: repo.CloneURL, User: "x-access-token", Password: token}, err
+}
+
+func githubFacts(r github.Repo, asked time.Time) store.Repo {
+	visibility := store.Public
+	if r.Private {
+		visibility = store.Private
+	}
+	return store.Repo{
+		ID: r.ID, Installation: r.Installation, Name: r.FullName, CloneURL: r.CloneURL, WebURL: r.HTMLURL,
+		DefaultBranch: safeRef("refs/heads/" + r.DefaultBranch), Visibility: visibility, Archived: r.Archived,
+		State: store.Active, PushedAt: r.PushedAt, FactsAt: asked,
+	}
+}
+
+func (w *Watcher) locateTarget(ctx context.Context, stored store.Repo) (store.Repo, mirror.Remote, error) {
+	i := slices.IndexFunc(w.Targets, func(t mirror.Remote) bool { return targetID(t) == stored.ID })
+	if i < 0 {
+		return store.Repo{}, mirror.Remote{}, errUnwatched
+	}
+	remote := w.Targets[i]
+	repo := targetFacts(remote, time.Now())
+	listing, err := remote.List(ctx)
+	candidates := []string{listing.Head, stored.DefaultBranch}
+	if remote.Local() {
+		// The HEAD of a working copy follows its owner from branch to branch.
+		candidates = []string{"refs/heads/main", "refs/heads/master", stored.DefaultBranch, listing.Head}
+	}
+	if i := slices.IndexFunc(candidates, func(ref string) bool { return listing.Refs[ref] != "" }); i >= 0 {
+		repo.DefaultBranch = safeRef(candidates[i])
+	}
+	return repo, remote, err
+}
+
+func targetFacts(target mirror.Remote, asked time.Time) store.Repo {
+	name := scan.Redact(target.URL)
+	return store.Repo{ID: targetID(target), Name: name, CloneURL: name, State: store.Active, FactsAt: asked}
+}
+
+// targetID is below 0, where GitHub has no ids, and fits a JSON number.
+func targetID(target mirror.Remote) int64 {
+	sum := sha256.Sum256([]byte(target.URL))
+	return -1 - int64(binary.BigEndian.Uint64(sum[:])>>12)
+}
+
+// safeRef returns a ref's name as it may be stored. One that holds a secret, or
+// is not UTF-8, is altered, and kept apart from others like it by a hash.
+func safeRef(name string) string {
+	if safe := scan.Redact(strings.ToValidUTF8(name, "\uFFFD")); safe != name {
+		sum := sha256.Sum256([]byte(name))
+		return safe + "~" + hex.EncodeToString(sum[:8])
+	}
+	return name
+}
+
+// tips returns the distinct objects that refs point to.
+func tips(refs map[string]string) []string { return distinct(slices.Collect(maps.Values(refs))) }
+
+func distinct(lists ...[]string) []string {
+	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(slices.Concat(lists...)))), func(s string) bool { return s == "" })
+}
+
+// without returns ids less those in a sorted list.
+func without(ids, sorted []string) []string {
+	return slices.DeleteFunc(slices.Clone(ids), func(id string) bool {
+		_, found := slices.BinarySearch(sorted, id)
+		return found
+	})
+}

@@ -1,0 +1,106 @@
+package watch
+
+import (
+	"slices"
+
+	"secrev/app/store"
+	"secrev/decide"
+	"secrev/scan"
+)
+
+// A Standing is where one repository stands.
+type Standing struct {
+	Repo store.Repo
+	// Verdict counts all that is open, not only the last push: a clean push
+	// does not undo a leak, and what is still to be read is INCOMPLETE.
+	Verdict decide.Verdict
+	// Coverage is that of each scanner's last scan.
+	Coverage []decide.Coverage
+	// Open has the serious findings and gaps, suppressed ones too, and the opt-outs.
+	Open []store.Finding
+	// Waiting says what keeps it from being current.
+	Waiting []string
+}
+
+// Counts classes the open findings.
+func (s Standing) Counts() decide.Counts { return decide.Count(bare(s.Open)) }
+
+func bare(stored []store.Finding) []decide.Finding {
+	findings := make([]decide.Finding, len(stored))
+	for i, f := range stored {
+		findings[i] = f.Finding
+	}
+	return findings
+}
+
+func (w *Watcher) scanners() []string { return scan.Names(w.Gate.Scanners) }
+
+func standing(tx *store.Tx, repo store.Repo, scanners []string) Standing {
+	s := Standing{Repo: repo}
+	if repo.State != store.Active {
+		s.Waiting = append(s.Waiting, "not scanned: "+string(repo.State))
+	}
+	if n := len(tx.Hints(repo.ID)); n > 0 {
+		s.Waiting = append(s.Waiting, decide.Plural(n, "delivery")+" not yet scanned")
+	}
+	for _, scanner := range scanners {
+		key := store.Key{Repo: repo.ID, Scanner: scanner}
+		last, scanned := tx.Scan(key)
+		s.Coverage = append(s.Coverage, last.Coverage...)
+		if b := tx.Backlog(key); b.Version > 0 {
+			s.Waiting = append(s.Waiting, "history not yet read: "+b.Reason)
+		} else if !scanned {
+			s.Waiting = append(s.Waiting, "not yet scanned")
+		}
+		for _, f := range openFindings(tx, key) {
+			if !slices.Contains(f.Scanners, decide.Gate) || scanner == scanners[0] {
+				s.Open = append(s.Open, f)
+			}
+		}
+	}
+	return s
+}
+
+// Status is where everything stands.
+type Status struct {
+	Repos []Standing
+	// Problems are those of the App as a whole.
+	Problems []string
+	Verdict  decide.Verdict
+}
+
+// ReadStatus judges every repository that is, or should be, scanned.
+func ReadStatus(tx *store.Tx, scanners []string) Status {
+	var status Status
+	failures := map[int64][]string{}
+	for _, f := range tx.Failing() {
+		text := f.Kind + " failing since " + f.FailingSince.Format("2006-01-02 15:04") + ": " + f.Error
+		if _, known := tx.Repo(f.Subject); known {
+			failures[f.Subject] = append(failures[f.Subject], text)
+		} else {
+			status.Problems = append(status.Problems, text)
+		}
+	}
+	if letter, waiting := tx.NextLetter(); waiting && letter.Attempts > 0 {
+		status.Problems = append(status.Problems, decide.Plural(tx.Unsent(), "alarm")+" not delivered: "+letter.Error)
+	}
+	var verdicts []decide.Verdict
+	for _, repo := range tx.Repos() {
+		if repo.State == store.Removed {
+			continue
+		}
+		s := standing(tx, repo, scanners)
+		s.Waiting = append(s.Waiting, failures[repo.ID]...)
+		best := decide.Incomplete
+		if len(s.Waiting) == 0 {
+			best = decide.Examined(s.Coverage, true)
+		}
+		s.Verdict = decide.Standing(best, bare(s.Open))
+		status.Repos, verdicts = append(status.Repos, s), append(verdicts, s.Verdict)
+	}
+	if len(status.Problems) > 0 {
+		verdicts = append(verdicts, decide.Incomplete)
+	}
+	status.Verdict = decide.Worst(verdicts)
+	return status
+}

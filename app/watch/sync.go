@@ -1,0 +1,204 @@
+package watch
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	"secrev/app/github"
+	"secrev/app/queue"
+	"secrev/app/store"
+	"secrev/decide"
+	"secrev/scan"
+)
+
+// sync fetches a repository and scans what is new since each scanner's mark.
+// It never reads a whole history that was there before: that goes to the
+// backlog, so that no push waits for it.
+func (w *Watcher) sync(ctx context.Context, id int64) (queue.Next, error) {
+	var stored store.Repo
+	var hints []store.Hint
+	// The hints are read before the fetch, which therefore has all that they name.
+	if err := w.Store.Do(ctx, func(tx *store.Tx) {
+		stored, _ = tx.Repo(id)
+		hints = tx.Hints(id)
+	}); err != nil {
+		return queue.Next{}, err
+	}
+	if stored.ID = id; stored.State != store.Active {
+		if len(hints) == 0 {
+			return queue.Next{}, nil
+		}
+		stored.Installation = hints[len(hints)-1].Installation
+	}
+	began := time.Now()
+	v, err := w.visit(ctx, stored)
+	if errors.Is(err, github.ErrGone) || errors.Is(err, github.ErrSuspended) || errors.Is(err, errUnwatched) {
+		return w.outOfReach(ctx, stored, hints, err)
+	} else if err != nil {
+		return queue.Next{}, err
+	}
+	for i, scanner := range w.Gate.Scanners {
+		err := w.advance(ctx, v, scanner, hints, func(tx *store.Tx) {
+			if i == len(w.Gate.Scanners)-1 {
+				tx.FinishHints(hints)
+				tx.SetChecked(id, began)
+			}
+		})
+		if err != nil {
+			return queue.Next{}, err
+		}
+	}
+	w.leave(ctx, v)
+	if len(hints) == 0 {
+		if err := v.mirror.Tidy(ctx); err != nil && ctx.Err() == nil {
+			w.Log.Warn("cannot repack a mirror", "repo", v.repo.Name, "error", err)
+		}
+	}
+	if stored.IsTarget() {
+		return queue.Next{At: time.Now().Add(w.TargetsEvery), Lane: queue.Poll}, nil
+	}
+	return queue.Next{At: time.Now().Add(catchUp), Lane: queue.Poll}, nil
+}
+
+// outOfReach handles a repository that GitHub will not show us. The listing
+// settles what became of it. Until then, and for a while after a hint, since a
+// webhook can outrun the API, the job is tried again. A suspended one keeps its
+// hints for the day it comes back.
+func (w *Watcher) outOfReach(ctx context.Context, stored store.Repo, hints []store.Hint, cause error) (next queue.Next, err error) {
+	err = w.Store.Do(ctx, func(tx *store.Tx) {
+		if stored.State == store.Active {
+			w.Queue.Wake(tx, inventoryTask, queue.Service)
+		} else if age := tx.Now.Sub(hints[len(hints)-1].ReceivedAt); age < catchUp {
+			next = queue.Next{At: tx.Now.Add(age + time.Second), Lane: queue.Push}
+		} else if stored.State != store.Suspended {
+			tx.FinishHints(hints)
+		}
+	})
+	if stored.State == store.Active {
+		err = errors.Join(cause, err)
+	}
+	return next, err
+}
+
+// An advance is one move of one scanner's mark.
+type advance struct {
+	*visit
+	key   store.Key
+	hints []store.Hint
+	// from is the stored mark, and to the one that replaces it.
+	from, to store.Mark
+	// base is the refs that the push is judged against, and policy theirs.
+	base   map[string]string
+	policy decide.Policy
+	// result is nil if nothing was new.
+	result *decide.Result
+}
+
+// advance scans what is new, then stores findings, alarms and the mark in one
+// transaction, to which it adds finish.
+func (w *Watcher) advance(ctx context.Context, v *visit, scanner scan.Scanner, hints []store.Hint, finish func(*store.Tx)) error {
+	a := advance{visit: v, key: store.Key{Repo: v.repo.ID, Scanner: scanner.Name()}, hints: hints}
+	var operator []decide.Suppression
+	var settling bool
+	err := w.Store.Do(ctx, func(tx *store.Tx) {
+		a.from, operator = tx.Mark(a.key), tx.Suppressions(a.key.Repo)
+		settling = a.from.Version == 0 || tx.Backlog(a.key).Version > 0 || tx.AwaitsDigest(a.key)
+	})
+	if err != nil {
+		return err
+	}
+	a.to = store.Mark{Version: a.from.Version, Refs: v.refs, Rules: scanner.Version()}
+	if a.to.Policy, err = v.policyAt(ctx, v.refs[v.repo.DefaultBranch]); err != nil {
+		return errors.Join(err, v.mirror.Rebuild(ctx, v.remote))
+	}
+	a.base, a.policy = a.from.Refs, a.from.Policy
+	if a.from.Version == 0 {
+		a.base, a.policy = a.to.Refs, a.to.Policy
+	}
+	if settling && len(hints) > 0 {
+		if err := a.rewind(ctx); err != nil {
+			return err
+		}
+	}
+
+	want := tips(v.refs)
+	for _, h := range hints {
+		want = append(want, h.Before, h.After)
+	}
+	if want = without(distinct(want), tips(a.base)); len(want) > 0 {
+		result, err := w.read(ctx, v, scanner, tips(a.base), want, withOperator(a.policy, operator))
+		if err != nil {
+			return err
+		}
+		a.result = &result
+	}
+	origins := a.origins(ctx)
+	if err := w.Store.Do(ctx, func(tx *store.Tx) {
+		tx.SwapMark(a.key, a.to)
+		w.tellPush(tx, a, origins)
+		w.planBacklog(tx, a)
+		finish(tx)
+	}); err != nil {
+		return err
+	}
+	if a.result != nil {
+		w.Log.Info("scanned a push", "repo", v.repo.Name, "deliveries", deliveries(hints), "result", a.result.Line())
+	}
+	return nil
+}
+
+// rewind sets the base back to before the hinted pushes. While what was already
+// there waits for a digest, this keeps a push from passing for part of it.
+func (a *advance) rewind(ctx context.Context) error {
+	base := maps.Clone(a.base)
+	repo := a.mirror.Open()
+	defer repo.Close()
+	// A base must itself have been read. A first backlog reads whatever base it
+	// is given; a later one covers only what the mark reaches.
+	pushes := slices.DeleteFunc(slices.Clone(a.hints), func(h store.Hint) bool {
+		return h.Ref == "" || a.from.Version > 0 && h.Before != "" && !repo.Reaches(ctx, h.After, h.Before)
+	})
+	// Deliveries come in any order, so each ref is followed back push by push.
+	for undone := true; undone; {
+		i := slices.IndexFunc(pushes, func(h store.Hint) bool { return h.After == base[h.Ref] })
+		if i < 0 && a.from.Version == 0 && len(pushes) > 0 {
+			i = len(pushes) - 1 // The ref has moved on again, and that hint is yet to come.
+		}
+		if undone = i >= 0; undone {
+			base[pushes[i].Ref] = pushes[i].Before
+			pushes = slices.Delete(pushes, i, i+1)
+		}
+	}
+	// A base must be in the mirror to bound the scan; one that is lost is
+	// dropped from it, and so is reported as a gap.
+	held, lost, err := a.mirror.Pin(ctx, a.remote, without(without(tips(base), tips(a.refs)), tips(a.from.Refs)))
+	if err != nil {
+		return err
+	}
+	a.pinned = distinct(a.pinned, held)
+	for _, hole := range lost {
+		maps.DeleteFunc(base, func(_, id string) bool { return id == hole.Commit })
+	}
+	if tip := base[a.repo.DefaultBranch]; tip != a.base[a.repo.DefaultBranch] {
+		a.policy, err = a.policyAt(ctx, tip)
+	}
+	a.base = base
+	return err
+}
+
+// withOperator adds the entries of the App's store to a repository's policy.
+func withOperator(policy decide.Policy, operator []decide.Suppression) decide.Policy {
+	policy.Suppressions = slices.Concat(policy.Suppressions, operator)
+	return policy
+}
+
+func deliveries(hints []store.Hint) []string {
+	ids := make([]string, len(hints))
+	for i, h := range hints {
+		ids[i] = h.Delivery
+	}
+	return ids
+}

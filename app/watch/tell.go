@@ -1,0 +1,74 @@
+package watch
+
+import (
+	"slices"
+
+	"secrev/app/alarm"
+	"secrev/app/store"
+	"secrev/decide"
+)
+
+// tell marks findings as alarmed, and returns them as a message's entries.
+func tell(tx *store.Tx, repo store.Repo, findings []store.Finding) []alarm.Entry {
+	entries := make([]alarm.Entry, len(findings))
+	for i, f := range findings {
+		tx.SetTold(repo.ID, f.ID, store.Alarmed)
+		entries[i] = alarm.Entry{Finding: f.Finding, Repo: repo, Since: f.FoundAt}
+	}
+	return entries
+}
+
+// tellPush stores what an advance found, and gives it one alarm if it needs any.
+func (w *Watcher) tellPush(tx *store.Tx, a advance, origins map[string]origin) {
+	var news []store.Finding
+	if a.result != nil {
+		news = save(tx, a.key, *a.result)
+	}
+	before := slices.Concat(a.policy.OptOuts(), a.policy.Gaps())
+	for _, f := range savePolicy(tx, a.repo.ID, a.to.Policy, a.refs[a.repo.DefaultBranch]) {
+		if slices.ContainsFunc(before, func(old decide.Finding) bool { return old.ID == f.ID }) {
+			tx.SetTold(a.repo.ID, f.ID, store.ToDigest) // It was there at the first scan.
+		} else {
+			news = append(news, f)
+		}
+	}
+	if len(news) > 0 {
+		entries := tell(tx, a.repo, news)
+		for i, e := range entries {
+			o := origins[e.First().Commit]
+			entries[i].Ref, entries[i].Pusher, entries[i].Gone = o.ref, o.pusher, o.gone
+			for _, s := range a.to.Policy.Suppressions {
+				if s.ID == e.ID && !slices.Contains(a.policy.Suppressions, s) {
+					entries[i].Proposed = s.Justification
+				}
+			}
+		}
+		line := "Last scan: " + w.denominator(tx, a.repo.ID)
+		if a.result != nil {
+			line = a.result.Line()
+		}
+		w.Courier.Post(tx, alarm.Push(a.repo, entries, line))
+	}
+
+	lapsed := slices.DeleteFunc(openFindings(tx, a.key), func(f store.Finding) bool { return f.Told != store.Untold || !needsPerson(f.Finding) })
+	if len(lapsed) > 0 {
+		w.Courier.Post(tx, alarm.Lapsed(a.repo, tell(tx, a.repo, lapsed), w.denominator(tx, a.repo.ID)))
+	}
+}
+
+func (w *Watcher) tellMadePublic(tx *store.Tx, repo store.Repo) {
+	secrets := slices.DeleteFunc(standing(tx, repo, w.scanners()).Open, func(f store.Finding) bool { return !f.Blocking || f.Kind != decide.Secret })
+	if len(secrets) > 0 {
+		w.Courier.Post(tx, alarm.MadePublic(repo, tell(tx, repo, secrets), w.denominator(tx, repo.ID)))
+	}
+}
+
+// denominator returns the numbers of each scanner's last scan.
+func (w *Watcher) denominator(tx *store.Tx, repo int64) string {
+	var coverage []decide.Coverage
+	for _, scanner := range w.scanners() {
+		last, _ := tx.Scan(store.Key{Repo: repo, Scanner: scanner})
+		coverage = append(coverage, last.Coverage...)
+	}
+	return decide.Denominator(coverage)
+}

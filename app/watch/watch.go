@@ -1,0 +1,144 @@
+// Package watch keeps every repository scanned. Webhooks and polls only say
+// when to look; each job then compares git with the store's mark, so lost, late
+// and doubled deliveries, force pushes and crashes all come out the same.
+package watch
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"path/filepath"
+	"strconv"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"secrev/app/alarm"
+	"secrev/app/github"
+	"secrev/app/queue"
+	"secrev/app/store"
+	"secrev/mirror"
+	"secrev/scan"
+)
+
+// The kinds of task. The subject of the first two is a repository's id.
+const (
+	kindSync      = "sync"
+	kindBacklog   = "backlog"
+	kindInventory = "inventory"
+	kindChores    = "chores"
+)
+
+var (
+	inventoryTask = store.Task{Kind: kindInventory}
+	choresTask    = store.Task{Kind: kindChores}
+)
+
+// catchUp is the longest that a repository goes without a look at its refs.
+const catchUp = 15 * time.Minute
+
+// Config is what a Watcher works with.
+type Config struct {
+	Store   *store.Store
+	Queue   *queue.Queue
+	Courier *alarm.Courier
+	Log     *slog.Logger
+	Gate    scan.Gate
+	// DataDir gets the folders mirrors and cache.
+	DataDir string
+	Targets []mirror.Remote
+	// ListEvery is how often GitHub's list of repositories is read, and
+	// TargetsEvery how often each target's refs are.
+	ListEvery, TargetsEvery time.Duration
+	// Patience is how long a digest waits for the last first scans, and how
+	// long work may fail before that is an alarm.
+	Patience time.Duration
+}
+
+// A Watcher holds the App's jobs.
+type Watcher struct {
+	Config
+	github  atomic.Pointer[github.Client]
+	mirrors sync.Map
+}
+
+// New returns a watcher whose jobs c.Queue runs.
+func New(c Config) *Watcher {
+	w := &Watcher{Config: c}
+	c.Queue.Handle(kindSync, obeyLimits(w.sync))
+	c.Queue.Handle(kindBacklog, obeyLimits(w.backlog))
+	c.Queue.Handle(kindInventory, obeyLimits(w.inventory))
+	c.Queue.Handle(kindChores, w.chores)
+	return w
+}
+
+// obeyLimits retries a job that GitHub turned away only when GitHub allows.
+func obeyLimits(run queue.Handler) queue.Handler {
+	return func(ctx context.Context, subject int64) (queue.Next, error) {
+		next, err := run(ctx, subject)
+		if limit, ok := errors.AsType[*github.RateLimitError](err); ok {
+			err = queue.Later(err, limit.Until)
+		}
+		return next, err
+	}
+}
+
+// Start records the targets and GitHub, which may be nil until Connect.
+func (w *Watcher) Start(ctx context.Context, client github.Client) error {
+	err := w.Store.Do(ctx, func(tx *store.Tx) {
+		listed := make([]store.Repo, len(w.Targets))
+		for i, target := range w.Targets {
+			listed[i] = targetFacts(target, tx.Now)
+			if old, known := tx.Repo(listed[i].ID); known {
+				listed[i].DefaultBranch = old.DefaultBranch
+			}
+		}
+		w.reconcile(tx, listed, tx.Now, func(r store.Repo) store.State {
+			if r.IsTarget() || client == nil {
+				return store.Removed
+			}
+			return r.State
+		})
+		tx.HurryLetters()
+		tx.Owe(choresTask, queue.Service, false)
+	})
+	if err != nil || client == nil {
+		return err
+	}
+	return w.Connect(ctx, client)
+}
+
+// Connect starts to watch what a GitHub client can see.
+func (w *Watcher) Connect(ctx context.Context, client github.Client) error {
+	w.github.Store(&client)
+	return w.Store.Do(ctx, func(tx *store.Tx) { w.Queue.Wake(tx, inventoryTask, queue.Service) })
+}
+
+// Hint stores a delivery together with its job, and reports whether it is new.
+func (w *Watcher) Hint(ctx context.Context, h store.Hint) (fresh bool, err error) {
+	h.Ref, h.Pusher = safeRef(h.Ref), scan.Redact(h.Pusher)
+	err = w.Store.Do(ctx, func(tx *store.Tx) {
+		if fresh = tx.AddHint(h); !fresh {
+			return
+		}
+		if h.Repo == 0 {
+			w.Queue.Wake(tx, inventoryTask, queue.Service)
+		} else {
+			w.Queue.Wake(tx, store.Task{Kind: kindSync, Subject: h.Repo}, queue.Push)
+		}
+	})
+	return fresh, err
+}
+
+func (w *Watcher) mirror(repo int64) *mirror.Mirror {
+	m, _ := w.mirrors.LoadOrStore(repo, mirror.New(filepath.Join(w.DataDir, "mirrors", folder(repo)+".git")))
+	return m.(*mirror.Mirror)
+}
+
+// folder names a repository's files by its id, which no rename changes.
+func folder(repo int64) string {
+	if repo < 0 {
+		return "target" + strconv.FormatInt(repo, 10)
+	}
+	return strconv.FormatInt(repo, 10)
+}

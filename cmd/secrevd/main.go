@@ -1,0 +1,38 @@
+// Command secrevd is the App: it keeps an organisation's repositories scanned,
+// and posts to Slack only when something is wrong.
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"secrev/app"
+	"secrev/app/env"
+	"secrev/app/store"
+	"secrev/cmd/internal/cli"
+)
+
+func main() {
+	keepFilesPrivate()
+	root := &cobra.Command{
+		Use:   "secrevd",
+		Short: "A security gate for a GitHub organisation that speaks only when something is wrong",
+	}
+	root.AddCommand(serveCommand(), statusCommand(), suppressCommand())
+	os.Exit(cli.Run(root))
+}
+
+// inStore runs body in one transaction on the store that the settings name.
+func inStore(ctx context.Context, setting env.Lookup, body func(*store.Tx)) (dataDir string, err error) {
+	if dataDir, err = app.DataDir(setting); err != nil {
+		return "", err
+	}
+	s, err := store.Open(ctx, dataDir)
+	if err != nil {
+		return "", err
+	}
+	return dataDir, errors.Join(s.Do(ctx, body), s.Close())
+}

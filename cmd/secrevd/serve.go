@@ -1,0 +1,93 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
+
+	"secrev/app"
+	"secrev/app/env"
+	"secrev/app/github"
+	"secrev/cmd/internal/cli"
+	"secrev/handlers"
+)
+
+func serveCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "serve",
+		Short: "Run the App: take webhooks or poll, scan, and alarm",
+		Long:  "Run the App. Settings come from the environment, then from ~/secrev.env; docs/settings.md lists them.",
+		Args:  cobra.NoArgs,
+		RunE:  func(cmd *cobra.Command, _ []string) error { return serve(cmd.Context()) },
+	}
+}
+
+func serve(ctx context.Context) (err error) {
+	setting, err := env.Load()
+	if err != nil {
+		return err
+	}
+	settings, err := app.LoadSettings(setting)
+	if err != nil {
+		return err
+	}
+	service, err := app.Open(ctx, settings, os.Stderr)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, service.Close()) }()
+	listener, err := net.Listen("tcp", settings.Listen)
+	if err != nil {
+		return fmt.Errorf("SECREV_LISTEN: %w; choose another port, such as 127.0.0.1:8081", err)
+	}
+	service.Log.Info("listening", "address", listener.Addr().String(), "version", cli.Version, "data", settings.DataDir)
+
+	var setup *handlers.Setup
+	if settings.GitHub == nil && len(settings.Targets) == 0 {
+		setup = handlers.NewSetup(handlers.SetupOptions{
+			BaseURL: cmp.Or(settings.PublicURL, localURL(listener)), PublicURL: settings.PublicURL,
+			ServerURL: settings.ServerURL, APIURL: settings.APIURL, Org: settings.Org,
+			Save: func(c github.Credentials) error { return service.Adopt(ctx, c) },
+		})
+		fmt.Fprintf(os.Stderr, "\nThere is no GitHub App yet. Create it with this one-time link:\n\n    %s\n\n"+
+			"Or try secrev with no account: make run TARGETS=path/to/repo\n\n", setup.Link())
+	}
+	server := &http.Server{
+		Handler:           handlers.NewRouter(service, setup, service.Log),
+		ErrorLog:          slog.NewLogLogger(service.Log.Handler(), slog.LevelWarn),
+		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 30 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
+	}
+
+	group, running := errgroup.WithContext(ctx)
+	group.Go(func() error { return service.Run(running) })
+	group.Go(func() error { return server.Serve(listener) })
+	group.Go(func() error {
+		<-running.Done()
+		grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
+		defer cancel()
+		return server.Shutdown(grace)
+	})
+	if err := group.Wait(); ctx.Err() == nil {
+		return err
+	}
+	service.Log.Info("stopped")
+	return nil
+}
+
+// localURL is where a browser on this machine finds the listener.
+func localURL(listener net.Listener) string {
+	address := *listener.Addr().(*net.TCPAddr)
+	if address.IP.IsUnspecified() {
+		address.IP = net.IPv4(127, 0, 0, 1)
+	}
+	return "http://" + address.String()
+}

@@ -1,0 +1,104 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"text/tabwriter"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"secrev/app"
+	"secrev/app/env"
+	"secrev/app/store"
+	"secrev/app/watch"
+	"secrev/cmd/internal/cli"
+	"secrev/decide"
+	"secrev/scan"
+)
+
+func statusCommand() *cobra.Command {
+	var findings bool
+	cmd := &cobra.Command{
+		Use:   "status",
+		Short: "Show each repository's verdict and its age",
+		Long: `Show each repository's verdict, and how long ago it was last known to be current.
+
+The exit code is that of the worst: 0 PASS or EMPTY, 1 BLOCK, 3 INCOMPLETE.`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			setting, err := env.Load()
+			if err != nil {
+				return err
+			}
+			gate, err := scan.NewGate(setting)
+			if err != nil {
+				return err
+			}
+			var status watch.Status
+			dir, err := inStore(cmd.Context(), setting, func(tx *store.Tx) { status = watch.ReadStatus(tx, scan.Names(gate.Scanners)) })
+			if err != nil {
+				return err
+			}
+			if !app.Serving(dir) {
+				status.Problems = append(status.Problems, "secrevd serve is not running, so nothing pushed since these times has been read")
+			}
+			if err := writeStatus(os.Stdout, status, findings, time.Now()); err != nil {
+				return err
+			}
+			return cli.Verdict(status.Verdict)
+		},
+	}
+	cmd.Flags().BoolVar(&findings, "findings", false, "list each open and each suppressed finding too")
+	return cmd
+}
+
+func writeStatus(w io.Writer, status watch.Status, findings bool, now time.Time) error {
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	// A note has empty cells, so that it does not end the columns around it.
+	note := func(format string, args ...any) {
+		fmt.Fprintf(table, "\t\t\t  %s\n", decide.Printable(fmt.Sprintf(format, args...)))
+	}
+	fmt.Fprintln(table, "REPOSITORY\tVERDICT\tCHECKED\tOPEN | LAST SCAN")
+	for _, s := range status.Repos {
+		c := s.Counts()
+		fmt.Fprintf(table, "%s\t%s\t%s\tblocking=%d gaps=%d suppressed=%d | %s\n", decide.Printable(s.Repo.Name), s.Verdict,
+			age(s.Repo.CheckedAt, now), c.Blocking, c.Gaps, c.Suppressed, decide.Denominator(s.Coverage))
+		for _, reason := range s.Waiting {
+			note("%s", reason)
+		}
+		for _, f := range s.Open {
+			switch {
+			case f.Kind == decide.OptOut:
+				note("%s", f.Title)
+			case findings && f.Suppression != nil:
+				note("suppressed %s  %s  %s: %s", f.ID, f.Rule, f.Where(), f.Suppression.Justification)
+			case findings:
+				note("open %s  %s  %s", f.ID, f.Rule, f.Where())
+			}
+		}
+	}
+	if len(status.Repos) == 0 {
+		fmt.Fprintln(table, "there is no repository: install the App, or set TARGETS")
+	}
+	for _, problem := range status.Problems {
+		fmt.Fprintln(table, decide.Printable(problem))
+	}
+	return table.Flush()
+}
+
+func age(then, now time.Time) string {
+	switch d := now.Sub(then); {
+	case then.IsZero():
+		return "never"
+	case d < time.Minute:
+		return fmt.Sprintf("%ds ago", max(d/time.Second, 0))
+	case d < time.Hour:
+		return fmt.Sprintf("%dm ago", d/time.Minute)
+	case d < 48*time.Hour:
+		return fmt.Sprintf("%dh ago", d/time.Hour)
+	default:
+		return fmt.Sprintf("%dd ago", d/(24*time.Hour))
+	}
+}
