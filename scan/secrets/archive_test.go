@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/dsnet/compress/bzip2"
 	"github.com/klauspost/compress/zstd"
 
 	"secrev/decide"
@@ -74,6 +75,14 @@ func gzipOf(t testing.TB, content string) string {
 	return out.String()
 }
 
+func bzip2Of(t testing.TB, content string) string {
+	var out bytes.Buffer
+	stream, err := bzip2.NewWriter(&out, nil)
+	check(t, err)
+	check(t, write(stream, content), stream.Close())
+	return out.String()
+}
+
 func TestArchives(t *testing.T) {
 	m := newMaker(t)
 	token, other := m.token(), m.token()
@@ -101,6 +110,7 @@ func TestArchives(t *testing.T) {
 		"stored in zip":   {zipOf(t, file{"stored/a.jar", zipped}), decide.Checked, []want{in("stored/a.jar!conf/app.ini")}},
 		"tar":             {tarOf(t, noise, ini), decide.Checked, []want{in(ini.name)}},
 		"gzip":            {gzipOf(t, text), decide.Checked, []want{in("")}},
+		"bzip2":           {bzip2Of(t, tarOf(t, ini)), decide.Checked, []want{in(ini.name)}},
 		"zstd":            {string(encoder.EncodeAll([]byte(tarOf(t, ini)), nil)), decide.Checked, []want{in(ini.name)}},
 		"nested":          {gzipOf(t, tarOf(t, file{"a.zip", zipped})), decide.Checked, []want{in("a.zip!conf/app.ini")}},
 		"gzip members":    {gzipOf(t, text[:len(text)-20]) + gzipOf(t, text[len(text)-20:]), decide.Checked, []want{in("")}},
@@ -153,7 +163,7 @@ func TestArchiveLimits(t *testing.T) {
 		deep = gzipOf(t, deep)
 	}
 	bomb := gzipOf(t, gzipOf(t, token+"\n")+strings.Repeat(gzipOf(t, strings.Repeat("\x00", 1<<20)), 10_000))
-	for limit, content := range map[string]string{"limit of 8": deep + token, "MiB": bomb} {
+	for limit, content := range map[string]string{"limit of 8": deep + token, "MiB": bomb, "bzip2": bzip2Of(t, token+strings.Repeat("\x00", 3<<20))} {
 		got := scan("a", content)
 		found.line = 0
 		expect(t, got, decide.Oversize, found)

@@ -44,7 +44,7 @@ func secretID(value string) string {
 
 func (c *candidate) finding(place decide.Place) decide.Finding {
 	cwe, note := "CWE-798", c.note
-	if c.class == match.PrivateKey || among(c.rule, "age-secret-key aspnet-machine-key laravel-app-key rails-master-key kubeconfig-client-key") {
+	if c.class == match.PrivateKey || among(c.rule, "age-secret-key aspnet-machine-key laravel-app-key rails-master-key kubeconfig-client-key json-web-key") {
 		cwe = "CWE-321"
 	}
 	if c.encoding != "" {
@@ -58,7 +58,7 @@ func (c *candidate) finding(place decide.Place) decide.Finding {
 }
 
 // spellings lists the words of rule ids that are not written in lower case.
-const spellings = "AD AI API AWS CI CLI DSN GCP IBM ID JWT OVH SCIM SDK SQL STS URI URL OAuth GitHub GitLab OpenAI PyPI MySQL MongoDB NuGet PuTTY " +
+const spellings = "AD AI API AWS CI CLI DSN GCP IBM ID JSON JWT OVH SCIM SDK SQL STS URI URL OAuth GitHub GitLab OpenAI PyPI MySQL MongoDB NuGet PuTTY " +
 	"PKCS12 SendGrid DigitalOcean HashiCorp FileZilla PgBouncer CircleCI PayPal LinkedIn RubyGems PlanetScale PagerDuty OpenRouter npm"
 
 // title makes a few words of a rule's id.

@@ -38,7 +38,7 @@ func isStock(value string) bool {
 	plain := strings.NewReplacer("@ss", "ass", "w0rd", "word", "s3cr3t", "secret", "s3cret", "secret").Replace(value)
 	words := splitWords(plain)
 	return len(words) > 0 && !slices.ContainsFunc(words, func(w string) bool {
-		return !among(w, stockWords) && !strings.HasPrefix("1234567890", w)
+		return !among(w, stockWords) && w != "1234567890"[:min(len(w), 10)]
 	})
 }
 

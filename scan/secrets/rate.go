@@ -144,8 +144,8 @@ func rateStored(in *setting, c *candidate) rating {
 		if isWords(c.value) && !isChosen(c.value) && !isPlaceholder(c.value) && !in.holds() {
 			return rating{}
 		}
-	case "netrc-password":
-		// Prose has these words in this order too.
+	case "netrc-password", "password-argument":
+		// Prose and ordinary calls have this form too.
 		if !in.holds() && !isChosen(c.value) {
 			return rating{}
 		}

@@ -37,8 +37,9 @@ func TestTokenBlocksBesideAnything(t *testing.T) {
 	tokens := map[string]string{
 		"github-pat": m.token(), "aws-access-token": m.awsID(), "stripe-access-token": "sk_live_" + m.from(alnum, 24),
 		"npm-access-token": "npm_" + m.from(alnum, 36), "gcp-api-key": "AIza" + m.from(alnum, 35),
-		"github-app-token":     "ghs_" + m.from(digits, 7) + "_eyJ" + m.from(alnum, 33) + ".eyJ" + m.from(alnum, 200) + "." + m.from(alnum+"-_", 280),
-		"databricks-api-token": "dapi" + m.hex(32), "canva-client-secret": "cnvca" + m.from(alnum, 51),
+		"github-app-token":       "ghs_" + m.from(digits, 7) + "_eyJ" + m.from(alnum, 33) + ".eyJ" + m.from(alnum, 200) + "." + m.from(alnum+"-_", 280),
+		"telegram-bot-api-token": m.from(digits, 10) + ":AA" + m.from(alnum, 33),
+		"databricks-api-token":   "dapi" + m.hex(32), "canva-client-secret": "cnvca" + m.from(alnum, 51),
 	}
 	for rule, token := range tokens {
 		for _, form := range []string{
@@ -50,6 +51,13 @@ func TestTokenBlocksBesideAnything(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestWebhookURL(t *testing.T) {
+	m := newMaker(t)
+	token := m.from(alnum, 68)
+	text := "https://discord.com/api/webhooks/" + m.from(digits, 18) + "/" + token
+	expect(t, scan("a", text), decide.Checked, want{rule: "discord-webhook-url", value: token, line: 1})
 }
 
 func TestTokenBlocksInAnyFile(t *testing.T) {
@@ -154,7 +162,7 @@ func TestPrivateKeyHasOneID(t *testing.T) {
 		"escaped": `k="` + lines(`\n`) + `"`, "escaped twice": lines(`\\r\\n`), "PHP JSON": strings.ReplaceAll(lines(`\n`), "/", `\/`),
 		"joined": `"` + lines("\\n\" +\n  \"") + `"`, "appended": lines("\");\nsb.append(\""), "commented": lines("\n// "),
 		"base64": b64(key), "kubeconfig": "client-key-data: " + b64(key), "UTF-16": wide("\ufeff"+key, binary.LittleEndian),
-		"no end": key[:strings.Index(key, "-----END")], "percent": url.PathEscape(key), "assigned": "PRIVATE_KEY=" + lines(`\n`),
+		"no end": strings.Split(key, "-----END")[0], "percent": url.PathEscape(key), "assigned": "PRIVATE_KEY=" + lines(`\n`),
 	} {
 		t.Run(name, func(t *testing.T) {
 			got := scan("deploy/key", text)

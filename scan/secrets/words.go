@@ -112,14 +112,14 @@ func pairs(s string) (usual, odd int) {
 	return usual, odd
 }
 
-// isName is like isWords, but so strict that it holds for about one random
-// value in a million, even a short one in a single case.
+// isName is like isWords, but strict enough to judge a provider's token, even
+// a short one in capitals, without losing real ones.
 func isName(s string) bool {
 	usual, odd := pairs(s)
-	if count(s, isDigit) == 0 && count(s, isLower) > 0 && wordShare(s) >= 0.9 {
-		return true
+	if count(s, isLower) == 0 && count(s, isAlnum) == len(s) {
+		return usual >= 10 && odd == 0
 	}
-	return usual >= 10 && 7*odd <= usual && isWords(s)
+	return count(s, isDigit) == 0 && wordShare(s) >= 0.9 || usual >= 10 && 7*odd <= usual && isWords(s)
 }
 
 // isWord reports whether a segment reads like a word.

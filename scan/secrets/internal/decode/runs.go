@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 	"sort"
+	"strings"
 	"unicode/utf8"
 )
 
@@ -88,7 +89,7 @@ func (l *Layer) join(source []byte, from, to int) (digits []byte, end int) {
 		start := nextLine(source, to)
 		stop := endOfDigits(source, start)
 		if after := endOfPadding(source, stop); start == to || stop == start ||
-			after < len(source) && !bytes.Contains([]byte("\r\n\"'\\<"), source[after:after+1]) {
+			after < len(source) && strings.IndexByte("\r\n\"'\\<", source[after]) < 0 {
 			break
 		}
 		if len(l.lines) == 1 {

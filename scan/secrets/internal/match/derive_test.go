@@ -163,7 +163,8 @@ func namesItself(t *testing.T, pattern string, group int) bool {
 }
 
 // deriveAnchors finds the first part of a pattern that starts with one of a
-// few literals, which must resemble the keywords if there are any.
+// few literals. Those that resemble the keywords are best. Others will do if
+// they are very few, or if the keywords are so short as to be everywhere.
 func deriveAnchors(pattern string, keywords []string) (facts string, ok bool) {
 	list, lead := parts(pattern), 0
 	all := func(anchors []string, fits func(anchor, keyword string) bool) bool {
@@ -171,6 +172,8 @@ func deriveAnchors(pattern string, keywords []string) (facts string, ok bool) {
 			return !slices.ContainsFunc(keywords, func(k string) bool { return fits(a, k) })
 		})
 	}
+	common := slices.ContainsFunc(keywords, func(k string) bool { return len(k) == gramSize })
+	fallback := ""
 	for split, part := range list {
 		s := newShape(list[split:])
 		anchors, ok := beginnings(nil, s, s.start, "")
@@ -186,9 +189,12 @@ func deriveAnchors(pattern string, keywords []string) (facts string, ok bool) {
 			}
 			return facts, true
 		}
+		if ok && fallback == "" && (common || len(anchors) <= maxAnchors/3) {
+			fallback = fmt.Sprintf(", anchors: %#v, split: %d, lead: %d", anchors, split, lead)
+		}
 		lead = min(lead+longestMatch(part), maxLead)
 	}
-	return fmt.Sprintf(", keywords: %#v", keywords), false
+	return fallback + fmt.Sprintf(", keywords: %#v", keywords), false
 }
 
 // beginnings appends lower-case words of which every match starts with one.

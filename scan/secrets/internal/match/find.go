@@ -24,6 +24,8 @@ type Match struct {
 	Name int
 }
 
+// An index files a rule's anchors under its number, and its keywords under
+// that number plus the size of the table.
 type index struct {
 	literals
 	// byFile lists the rules that a file's name alone calls for.
@@ -34,14 +36,13 @@ var sharedIndex = sync.OnceValue(func() *index {
 	ix := new(index)
 	for i := range table {
 		r := &table[i]
-		words := r.anchors
-		if words == nil {
-			words = r.keywords
-		}
-		for _, word := range words {
+		for _, word := range r.anchors {
 			ix.add(word, i)
 		}
-		if words == nil && !r.hidden {
+		for _, word := range r.keywords {
+			ix.add(word, len(table)+i)
+		}
+		if r.anchors == nil && r.keywords == nil && !r.hidden {
 			ix.byFile = append(ix.byFile, i)
 		}
 	}
@@ -50,7 +51,8 @@ var sharedIndex = sync.OnceValue(func() *index {
 
 // A Finder holds the scratch space of one goroutine. The zero value is ready.
 type Finder struct {
-	hits   []hit
+	hits []hit
+	// places lists where each rule's anchors are; called lists the rules with any hit.
 	places [len(table)][]int32
 	called []int
 }
@@ -63,18 +65,24 @@ func (f *Finder) Find(file File, text []byte) []Match {
 	}
 	f.called = append(f.called[:0], ix.byFile...)
 	f.hits = ix.find(f.hits[:0], text)
+	var hasHit, hasKeyword [len(table)]bool
 	for _, h := range f.hits {
-		if len(f.places[h.rule]) == 0 {
-			f.called = append(f.called, int(h.rule))
+		i := int(h.rule) % len(table)
+		if !hasHit[i] {
+			hasHit[i], f.called = true, append(f.called, i)
 		}
-		f.places[h.rule] = append(f.places[h.rule], h.at)
+		if int(h.rule) == i {
+			f.places[i] = append(f.places[i], h.at)
+		} else {
+			hasKeyword[i] = true
+		}
 	}
 	slices.Sort(f.called)
 
 	var found []Match
 	for _, i := range f.called {
 		r := &table[i]
-		if !r.reads(file) {
+		if r.keywords != nil && !hasKeyword[i] || r.anchors != nil && len(f.places[i]) == 0 || !r.reads(file) {
 			continue
 		}
 		slices.Sort(f.places[i])
@@ -98,9 +106,13 @@ func (r *Rule) find(text []byte, places []int32) []Match {
 		count = len(text)
 	}
 	for i := 0; i < count && to < len(text); i++ {
-		at := i
+		var at int
 		if r.anchors != nil {
 			at = int(places[i])
+		} else if i = shape.nextOpening(text, i); i < len(text) {
+			at = i
+		} else {
+			break
 		}
 		length, read := shape.longest(text[at:min(at+Reach, len(text))])
 		if effort -= read; effort < 0 {
@@ -145,13 +157,9 @@ func (r *Rule) confirm(found []Match, text []byte, from, to int) []Match {
 	return found
 }
 
-// supported keeps the matches that have the rule's keyword and needs.
+// supported keeps the matches that have all the rule's needs nearby.
 func (r *Rule) supported(text []byte, found []Match) []Match {
 	if len(found) == 0 {
-		return nil
-	}
-	if r.anchors != nil && r.keywords != nil &&
-		!slices.ContainsFunc(r.keywords, func(word string) bool { return containsFold(text, word) }) {
 		return nil
 	}
 	var breaks []int

@@ -120,12 +120,3 @@ func hasPrefixFold(text []byte, word string) bool {
 	}
 	return true
 }
-
-func containsFold(text []byte, word string) bool {
-	for i, b := range text {
-		if lower(b) == word[0] && hasPrefixFold(text[i:], word) {
-			return true
-		}
-	}
-	return false
-}

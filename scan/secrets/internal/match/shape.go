@@ -10,13 +10,13 @@ import (
 )
 
 const (
-	// An automaton has a column for each ASCII byte and two for the rest.
+	// Beyond ASCII, only two kinds of byte are told apart.
 	continuationByte = utf8.RuneSelf
 	leadingByte      = continuationByte + 1
 
-	// A state takes about a kilobyte.
+	// A state takes a few hundred bytes.
 	maxStatesPerShape = 2048
-	maxStates         = 24 << 10
+	maxStates         = 64 << 10
 )
 
 var statesMade atomic.Int32
@@ -27,6 +27,12 @@ var statesMade atomic.Int32
 type shape struct {
 	prog        *syntax.Prog
 	start, dead *state
+	// column groups the bytes that the pattern treats alike, and sample holds
+	// one byte of each group.
+	column [256]uint8
+	sample []byte
+	// opens is set for the bytes that a match can start with.
+	opens [256]bool
 
 	mu     sync.Mutex
 	states map[string]*state
@@ -38,7 +44,7 @@ type state struct {
 	acceptsAtEnd bool
 	// inRune is set when the last byte may have been part of a longer character.
 	inRune bool
-	next   [leadingByte + 1]atomic.Pointer[state]
+	next   []atomic.Pointer[state]
 	pcs    []uint32
 }
 
@@ -48,8 +54,40 @@ func newShape(parts []*syntax.Regexp) *shape {
 		panic(err)
 	}
 	s := &shape{prog: prog, dead: new(state), states: map[string]*state{}, seen: make([]bool, len(prog.Inst))}
+	s.groupBytes()
 	s.start = s.newState(s.follow(nil, uint32(prog.Start)), false)
+	for b, column := range s.column {
+		s.opens[b] = slices.ContainsFunc(s.start.pcs, func(pc uint32) bool { return consumes(&prog.Inst[pc], s.sample[column]) })
+	}
 	return s
+}
+
+func (s *shape) groupBytes() {
+	var tests []*syntax.Inst
+	for i := range s.prog.Inst {
+		inst := &s.prog.Inst[i]
+		if len(inst.Rune) > 0 && !slices.ContainsFunc(tests, func(t *syntax.Inst) bool { return t.Arg == inst.Arg && slices.Equal(t.Rune, inst.Rune) }) {
+			tests = append(tests, inst)
+		}
+	}
+	columns, outcomes := map[string]uint8{}, make([]byte, len(tests))
+	for b := range byte(continuationByte) {
+		for i, test := range tests {
+			if outcomes[i] = 0; consumes(test, b) {
+				outcomes[i] = 1
+			}
+		}
+		column, ok := columns[string(outcomes)]
+		if !ok {
+			column, s.sample = uint8(len(s.sample)), append(s.sample, b)
+			columns[string(outcomes)] = column
+		}
+		s.column[b] = column
+	}
+	for b := continuationByte; b < len(s.column); b++ {
+		s.column[b] = uint8(len(s.sample) + b>>6&1)
+	}
+	s.sample = append(s.sample, continuationByte, leadingByte)
 }
 
 // longest returns the length of the longest prefix of text that has the shape,
@@ -58,12 +96,9 @@ func newShape(parts []*syntax.Regexp) *shape {
 func (s *shape) longest(text []byte) (length, read int) {
 	at, length := s.start, -1
 	for i, b := range text {
-		if b >= continuationByte {
-			b = continuationByte + b>>6&1
-		}
-		next := at.next[b].Load()
+		next := at.next[s.column[b]].Load()
 		if next == nil {
-			if next = s.step(at, b); next == nil {
+			if next = s.step(at, s.column[b]); next == nil {
 				return len(text), i
 			}
 		}
@@ -80,6 +115,14 @@ func (s *shape) longest(text []byte) (length, read int) {
 	return length, len(text)
 }
 
+// nextOpening returns the first position from at on where a match could start.
+func (s *shape) nextOpening(text []byte, at int) int {
+	for at < len(text) && !s.opens[text[at]] {
+		at++
+	}
+	return at
+}
+
 // step works out one transition. It returns nil if that takes a new state and
 // there is no room.
 func (s *shape) step(from *state, column byte) *state {
@@ -87,18 +130,19 @@ func (s *shape) step(from *state, column byte) *state {
 	defer s.mu.Unlock()
 	clear(s.seen)
 	var pcs []uint32
+	b := s.sample[column]
 	for _, pc := range from.pcs {
-		if inst := &s.prog.Inst[pc]; consumes(inst, column) {
+		if inst := &s.prog.Inst[pc]; consumes(inst, b) {
 			pcs = s.follow(pcs, inst.Out)
 		}
-		if column == continuationByte && from.inRune {
+		if b == continuationByte && from.inRune {
 			pcs = s.follow(pcs, pc)
 		}
 	}
 	to := s.dead
 	if len(pcs) > 0 {
 		slices.Sort(pcs)
-		key := []byte{column / continuationByte}
+		key := []byte{b / continuationByte}
 		for _, pc := range pcs {
 			key = binary.AppendUvarint(key, uint64(pc))
 		}
@@ -107,7 +151,7 @@ func (s *shape) step(from *state, column byte) *state {
 				return nil
 			}
 			statesMade.Add(1)
-			to = s.newState(pcs, column >= continuationByte)
+			to = s.newState(pcs, b >= continuationByte)
 			s.states[string(key)] = to
 		}
 	}
@@ -116,7 +160,7 @@ func (s *shape) step(from *state, column byte) *state {
 }
 
 func (s *shape) newState(pcs []uint32, inRune bool) *state {
-	st := &state{pcs: pcs, inRune: inRune}
+	st := &state{pcs: pcs, inRune: inRune, next: make([]atomic.Pointer[state], len(s.sample))}
 	for _, pc := range pcs {
 		op := s.prog.Inst[pc].Op
 		st.accepts = st.accepts || op == syntax.InstMatch
@@ -147,17 +191,17 @@ func (s *shape) follow(pcs []uint32, pc uint32) []uint32 {
 	return append(pcs, pc)
 }
 
-func consumes(inst *syntax.Inst, column byte) bool {
+func consumes(inst *syntax.Inst, b byte) bool {
 	switch inst.Op {
 	case syntax.InstRuneAny:
 		return true
 	case syntax.InstRuneAnyNotNL:
-		return column != '\n'
+		return b != '\n'
 	case syntax.InstRune, syntax.InstRune1:
-		if column >= continuationByte {
+		if b >= continuationByte {
 			return inst.MatchRune(utf8.RuneError)
 		}
-		return inst.MatchRune(rune(column))
+		return inst.MatchRune(rune(b))
 	}
 	return false
 }

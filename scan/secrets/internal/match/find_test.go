@@ -1,0 +1,63 @@
+package match
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+// seeded runs a property on the same inputs every time.
+func seeded[V any](values *rapid.Generator[V], check func(V)) {
+	for seed := range 300 {
+		check(values.Example(seed))
+	}
+}
+
+func TestLiteralsFindEveryOccurrence(t *testing.T) {
+	words := []string{"abc", "abca", "bcabc", "abcabc", "c_ab_ca_b", "a_b"}
+	index := new(literals)
+	for i, word := range words {
+		index.add(word, i)
+	}
+	pieces := rapid.SampledFrom(append([]string{"A", "B", "C", "_", "\x7f", "\xe1"}, words...))
+	seeded(rapid.SliceOf(pieces), func(list []string) {
+		text := strings.Join(list, "")
+		var want []hit
+		for at := range len(text) {
+			for i, word := range words {
+				if at+len(word) <= len(text) && strings.EqualFold(text[at:at+len(word)], word) {
+					want = append(want, hit{int32(i), int32(at)})
+				}
+			}
+		}
+		got := index.find(nil, []byte(text))
+		slices.SortFunc(got, func(a, b hit) int { return int((a.at-b.at)<<8 + a.rule - b.rule) })
+		if !slices.Equal(got, want) {
+			t.Errorf("in %q found %v, want %v", text, got, want)
+		}
+	})
+}
+
+// The anchors, shapes and windows only save time: they must lose no match of
+// the regexp, with any characters that it allows.
+func TestFindAgreesWithTheRegexp(t *testing.T) {
+	var finder Finder
+	for i := range table {
+		r := &table[i]
+		if r.anchors == nil || r.needs != nil || r.path != (span{}) || r.ID == genericKey {
+			continue
+		}
+		examples := rapid.StringMatching(strings.ReplaceAll(r.source(), `\b`, ""))
+		for seed := range 2 {
+			// Only Unicode folds these two into ASCII letters.
+			text := strings.NewReplacer("\u017f", "s", "\u212a", "k").Replace(examples.Example(seed))
+			text += "\n" + strings.Join(r.keywords, " ")
+			m := r.compiled().FindStringIndex(text)
+			if m != nil && !slices.ContainsFunc(finder.Find(File{}, []byte(text)), func(got Match) bool { return got.Rule == r && got.From < m[1] }) {
+				t.Errorf("%s is not found in %q", r.ID, text)
+			}
+		}
+	}
+}
