@@ -86,8 +86,9 @@ func (e Entry) section() slack.Section {
 	}
 	s := slack.Section{Text: lines(
 		what,
-		"Where: "+label(e.Repo)+" "+clip(e.Where()),
+		"Where: "+label(e.Repo)+" "+clip(e.First().InCommit()),
 		prefixed("Line: ", e.First().Excerpt),
+		prefixed("Also: ", e.otherPlaces()),
 		prefixed("Note: ", e.Note),
 		since, gone, proposed,
 		"Id: "+e.ID,
@@ -98,6 +99,14 @@ func (e Entry) section() slack.Section {
 		s.LinkText = "Open on GitHub"
 	}
 	return s
+}
+
+func (e Entry) otherPlaces() string {
+	var places []string
+	for _, at := range e.Places[min(len(e.Places), 1):] {
+		places = append(places, at.String())
+	}
+	return some(places, 3, "other place")
 }
 
 func shortRef(ref string) string {

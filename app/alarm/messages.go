@@ -46,13 +46,13 @@ func byRepo(entries []Entry) string {
 	for i, name := range names {
 		names[i] = fmt.Sprintf("%d in %s", counts[name], name)
 	}
-	return some(names, "other repository")
+	return some(names, shown, "other repository")
 }
 
 // some lists the first few items, and counts the rest.
-func some(items []string, noun string) string {
-	if more := len(items) - shown; more > 0 {
-		return strings.Join(items[:shown], ", ") + " and " + decide.Plural(more, noun)
+func some(items []string, few int, noun string) string {
+	if more := len(items) - few; more > 0 {
+		return strings.Join(items[:few], ", ") + " and " + decide.Plural(more, noun)
 	}
 	return strings.Join(items, ", ")
 }
@@ -104,7 +104,7 @@ func Outage(failures []Failure, failing, total int) slack.Message {
 		subjects[i] = f.Subject
 	}
 	m.Sections = []slack.Section{{Text: lines(
-		"Failing: "+some(slices.Compact(subjects), "other"),
+		"Failing: "+some(slices.Compact(subjects), shown, "other"),
 		"Since: "+stamp(failures[0].Since),
 		prefixed("First error: ", failures[0].Error),
 		"Next: mend the cause; secrevd status shows each error. The work is tried again every minute and catches up by itself.",

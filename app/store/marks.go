@@ -20,24 +20,24 @@ type Mark struct {
 	// Version is 0 if there is no mark yet.
 	Version int64             `json:"-"`
 	Refs    map[string]string `json:"refs"`
-	Rules   string            `json:"rules"`
+	Rules   string            `json:"-"`
 	// Policy is that of the default branch in Refs. It judges the next push.
 	Policy decide.Policy `json:"policy"`
 }
 
 // Mark returns the mark, or the zero Mark.
 func (tx *Tx) Mark(k Key) Mark {
-	m, _ := first(all(tx, func(m *Mark) []any { return []any{&m.Version, asJSON{m}} },
-		`SELECT version, data FROM marks WHERE repo = $1 AND scanner = $2`, k.Repo, k.Scanner))
+	m, _ := first(all(tx, func(m *Mark) []any { return []any{&m.Version, &m.Rules, asJSON{m}} },
+		`SELECT version, rules, data FROM marks WHERE repo = $1 AND scanner = $2`, k.Repo, k.Scanner))
 	return m
 }
 
 // SwapMark stores m if the stored mark still has m's Version, and otherwise
 // fails the transaction with ErrConflict.
 func (tx *Tx) SwapMark(k Key, m Mark) {
-	if !tx.exec(`INSERT INTO marks VALUES ($1, $2, $3 + 1, $4)
-		ON CONFLICT (repo, scanner) DO UPDATE SET version = $3 + 1, data = $4 WHERE marks.version = $3`,
-		k.Repo, k.Scanner, m.Version, asJSON{&m}) {
+	if !tx.exec(`INSERT INTO marks VALUES ($1, $2, $3 + 1, $4, $5)
+		ON CONFLICT (repo, scanner) DO UPDATE SET version = $3 + 1, rules = $4, data = $5 WHERE marks.version = $3`,
+		k.Repo, k.Scanner, m.Version, m.Rules, asJSON{&m}) {
 		tx.Run(func(context.Context, *sql.Tx) error { return ErrConflict })
 	}
 }
@@ -88,10 +88,12 @@ func (tx *Tx) EndBacklog(k Key, b Backlog) {
 	tx.exec(`DELETE FROM backlogs WHERE repo = $1 AND scanner = $2 AND version = $3`, k.Repo, k.Scanner, b.Version)
 }
 
-// Behind counts the active repositories that have no mark yet, or a backlog.
-func (tx *Tx) Behind() int {
+// Behind counts the active repositories whose history a scanner has yet to read
+// under these rules.
+func (tx *Tx) Behind(scanner, rules string) int {
 	n, _ := first(all(tx, column[int], `SELECT COUNT(*) FROM repos WHERE state = $1
-		AND (id NOT IN (SELECT repo FROM marks) OR id IN (SELECT repo FROM backlogs))`, Active))
+		AND (id NOT IN (SELECT repo FROM marks WHERE scanner = $2 AND rules = $3) OR id IN (SELECT repo FROM backlogs WHERE scanner = $2))`,
+		Active, scanner, rules))
 	return n
 }
 

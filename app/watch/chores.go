@@ -36,7 +36,10 @@ func (w *Watcher) digest(tx *store.Tx) {
 	if len(parts) == 0 {
 		return
 	}
-	behind := tx.Behind()
+	behind := 0
+	for _, scanner := range w.Gate.Scanners {
+		behind = max(behind, tx.Behind(scanner.Name(), scanner.Version()))
+	}
 	if behind > 0 || len(tx.Hints(0)) > 0 {
 		oldest := slices.MinFunc(parts, func(a, b store.DigestPart) int { return a.Since.Compare(b.Since) })
 		if tx.Now.Sub(oldest.Since) < w.Patience || tx.Now.Sub(tx.Moment("digest")) < w.Patience {

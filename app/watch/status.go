@@ -33,9 +33,7 @@ func bare(stored []store.Finding) []decide.Finding {
 	return findings
 }
 
-func (w *Watcher) scanners() []string { return scan.Names(w.Gate.Scanners) }
-
-func standing(tx *store.Tx, repo store.Repo, scanners []string) Standing {
+func standing(tx *store.Tx, repo store.Repo, scanners []scan.Scanner) Standing {
 	s := Standing{Repo: repo}
 	if repo.State != store.Active {
 		s.Waiting = append(s.Waiting, "not scanned: "+string(repo.State))
@@ -43,17 +41,19 @@ func standing(tx *store.Tx, repo store.Repo, scanners []string) Standing {
 	if n := len(tx.Hints(repo.ID)); n > 0 {
 		s.Waiting = append(s.Waiting, decide.Plural(n, "delivery")+" not yet scanned")
 	}
-	for _, scanner := range scanners {
-		key := store.Key{Repo: repo.ID, Scanner: scanner}
+	for i, scanner := range scanners {
+		key := store.Key{Repo: repo.ID, Scanner: scanner.Name()}
 		last, scanned := tx.Scan(key)
 		s.Coverage = append(s.Coverage, last.Coverage...)
 		if b := tx.Backlog(key); b.Version > 0 {
 			s.Waiting = append(s.Waiting, "history not yet read: "+b.Reason)
 		} else if !scanned {
 			s.Waiting = append(s.Waiting, "not yet scanned")
+		} else if tx.Mark(key).Rules != scanner.Version() {
+			s.Waiting = append(s.Waiting, "not yet scanned with this version's rules")
 		}
 		for _, f := range openFindings(tx, key) {
-			if !slices.Contains(f.Scanners, decide.Gate) || scanner == scanners[0] {
+			if !slices.Contains(f.Scanners, decide.Gate) || i == 0 {
 				s.Open = append(s.Open, f)
 			}
 		}
@@ -70,7 +70,7 @@ type Status struct {
 }
 
 // ReadStatus judges every repository that is, or should be, scanned.
-func ReadStatus(tx *store.Tx, scanners []string) Status {
+func ReadStatus(tx *store.Tx, scanners []scan.Scanner) Status {
 	var status Status
 	failures := map[int64][]string{}
 	for _, f := range tx.Failing() {

@@ -57,7 +57,7 @@ func (w *Watcher) tellPush(tx *store.Tx, a advance, origins map[string]origin) {
 }
 
 func (w *Watcher) tellMadePublic(tx *store.Tx, repo store.Repo) {
-	secrets := slices.DeleteFunc(standing(tx, repo, w.scanners()).Open, func(f store.Finding) bool { return !f.Blocking || f.Kind != decide.Secret })
+	secrets := slices.DeleteFunc(standing(tx, repo, w.Gate.Scanners).Open, func(f store.Finding) bool { return !f.Blocking || f.Kind != decide.Secret })
 	if len(secrets) > 0 {
 		w.Courier.Post(tx, alarm.MadePublic(repo, tell(tx, repo, secrets), w.denominator(tx, repo.ID)))
 	}
@@ -66,8 +66,8 @@ func (w *Watcher) tellMadePublic(tx *store.Tx, repo store.Repo) {
 // denominator returns the numbers of each scanner's last scan.
 func (w *Watcher) denominator(tx *store.Tx, repo int64) string {
 	var coverage []decide.Coverage
-	for _, scanner := range w.scanners() {
-		last, _ := tx.Scan(store.Key{Repo: repo, Scanner: scanner})
+	for _, scanner := range w.Gate.Scanners {
+		last, _ := tx.Scan(store.Key{Repo: repo, Scanner: scanner.Name()})
 		coverage = append(coverage, last.Coverage...)
 	}
 	return decide.Denominator(coverage)

@@ -37,7 +37,7 @@ The exit code is that of the worst: 0 PASS or EMPTY, 1 BLOCK, 3 INCOMPLETE.`,
 				return err
 			}
 			var status watch.Status
-			dir, err := inStore(cmd.Context(), setting, func(tx *store.Tx) { status = watch.ReadStatus(tx, scan.Names(gate.Scanners)) })
+			dir, err := inStore(cmd.Context(), setting, func(tx *store.Tx) { status = watch.ReadStatus(tx, gate.Scanners) })
 			if err != nil {
 				return err
 			}

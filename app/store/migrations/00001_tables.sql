@@ -36,6 +36,7 @@ CREATE TABLE marks (
     repo    BIGINT NOT NULL REFERENCES repos,
     scanner TEXT NOT NULL,
     version BIGINT NOT NULL,
+    rules   TEXT NOT NULL,
     data    TEXT NOT NULL,
     PRIMARY KEY (repo, scanner)
 );

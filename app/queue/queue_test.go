@@ -1,0 +1,115 @@
+package queue
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"secrev/app/store"
+)
+
+var task = store.Task{Kind: "test", Subject: 7}
+
+type fixture struct {
+	*Queue
+	t *testing.T
+}
+
+func start(t *testing.T, handler Handler) fixture {
+	t.Parallel()
+	s, err := store.Create(t.Context(), t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	q, err := New(s, slog.New(slog.DiscardHandler), strings.ToUpper)
+	if err != nil {
+		t.Fatal(err)
+	}
+	q.Handle(task.Kind, handler)
+	stopped := make(chan error)
+	go func() { stopped <- q.Run(t.Context()) }()
+	t.Cleanup(func() {
+		if err := errors.Join(<-stopped, s.Close()); err != nil {
+			t.Error(err)
+		}
+	})
+	return fixture{q, t}
+}
+
+func (f fixture) do(body func(*store.Tx)) {
+	if err := f.store.Do(f.t.Context(), body); err != nil {
+		f.t.Fatal(err)
+	}
+}
+
+func (f fixture) wake() { f.do(func(tx *store.Tx) { f.Wake(tx, task, Push) }) }
+
+func (f fixture) until(what string, holds func(*store.Tx) bool) {
+	f.t.Helper()
+	for done, deadline := false, time.Now().Add(time.Minute); !done; time.Sleep(10 * time.Millisecond) {
+		if f.do(func(tx *store.Tx) { done = holds(tx) }); time.Now().After(deadline) {
+			f.t.Fatalf("timed out waiting until %s", what)
+		}
+	}
+}
+
+func settled(tx *store.Tx) bool { return !tx.Owes(task) }
+
+func TestWakesDuringARunGiveOneMoreRun(t *testing.T) {
+	var runs atomic.Int32
+	began, release := make(chan bool), make(chan bool)
+	f := start(t, func(context.Context, int64) (Next, error) {
+		if runs.Add(1) == 1 {
+			began <- true
+			<-release
+		}
+		return Next{}, nil
+	})
+	f.wake()
+	<-began
+	for range 5 {
+		f.wake()
+	}
+	close(release)
+	f.until("nothing is owed", settled)
+	if n := runs.Load(); n != 2 {
+		t.Errorf("%d runs, want 2", n)
+	}
+}
+
+func TestCrashIsRecordedRedactedAndRetried(t *testing.T) {
+	var mended atomic.Bool
+	f := start(t, func(context.Context, int64) (Next, error) {
+		if !mended.Load() {
+			panic("hush")
+		}
+		return Next{}, nil
+	})
+	f.wake()
+	f.until("the failure is stored, redacted", func(tx *store.Tx) bool {
+		failing := tx.Failing()
+		return len(failing) == 1 && failing[0].Task == task && strings.HasSuffix(failing[0].Error, "HUSH")
+	})
+	mended.Store(true)
+	f.until("the retry has succeeded", settled)
+}
+
+func TestRetryWaitsAsLongAsItIsTold(t *testing.T) {
+	var allowed time.Time
+	f := start(t, func(context.Context, int64) (Next, error) {
+		if allowed.IsZero() {
+			allowed = time.Now().Add(2500 * time.Millisecond)
+			return Next{}, Later(errors.New("limited"), allowed)
+		}
+		if early := time.Until(allowed); early > time.Millisecond {
+			t.Errorf("tried again %s too early", early)
+		}
+		return Next{}, nil
+	})
+	f.wake()
+	f.until("the retry has run", settled)
+}

@@ -1,0 +1,74 @@
+// Command demo runs the real secrevd against the stand-in GitHub and Slack,
+// pushes a clean commit and then a leak, and shows the one alarm.
+package main
+
+import (
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"secrev/internal/rig"
+	"secrev/internal/standin"
+)
+
+func main() {
+	log.SetFlags(0)
+	if len(os.Args) != 2 {
+		log.Fatal("usage: demo path/to/secrevd")
+	}
+	binary, err := filepath.Abs(os.Args[1])
+	if err != nil {
+		log.Fatal(err)
+	}
+	dir, err := os.MkdirTemp("", "secrev-demo-")
+	if err != nil {
+		log.Fatal(err)
+	}
+	run(binary, dir)
+}
+
+func run(binary, dir string) {
+	defer os.RemoveAll(dir) //nolint:errcheck // It is a temporary folder.
+	r := rig.New(binary, dir, log.Panicf)
+	defer r.Close()
+	expect := func(n int) {
+		r.Settle()
+		if got := len(r.Slack.Messages()); got != n {
+			log.Panicf("Slack has %d messages, not %d:\n%s", got, n, r.Log())
+		}
+		fmt.Printf("   Slack messages so far: %d\n", n)
+	}
+
+	fmt.Println("1. Start secrevd and install it on acme, which has one clean repository.")
+	repo := r.GitHub.NewRepo("acme/api")
+	repo.Commit("Start the API", standin.Files{"README.md": "# api\n", "main.go": "package main\n"})
+	repo.Push("main")
+	r.Start()
+	_, installed := r.GitHub.Install("acme")
+	r.Send(installed)
+	expect(0)
+
+	fmt.Println("2. Push a clean commit.")
+	repo.Commit("Add a health check", standin.Files{"health.go": "package main\n"})
+	r.Send(repo.Push("main")...)
+	expect(0)
+
+	fmt.Println("3. Push a commit that holds a made-up GitHub token.")
+	repo.Commit("Add the deploy script", standin.Files{"deploy.sh": "#!/bin/sh\nexport GH_TOKEN=" + rig.Token() + "\n"})
+	pushed := repo.Push("main")
+	began := time.Now()
+	r.Send(pushed...)
+	r.Wait("the alarm", func() bool { return len(r.Slack.Messages()) > 0 })
+	took := time.Since(began).Round(time.Millisecond)
+	expect(1)
+	fmt.Printf("\nThe alarm, %s after the webhook:\n\n", took)
+	for line := range strings.Lines(r.Slack.Messages()[0].Text) {
+		fmt.Println("   │", strings.TrimRight(line, "\n"))
+	}
+
+	status, _ := r.Run("status")
+	fmt.Printf("\n$ secrevd status\n%s", status)
+}

@@ -1,0 +1,183 @@
+// Package rig runs a built secrevd against the stand-in GitHub and Slack, on
+// loopback and with a cleared environment, for the end-to-end tests and the demo.
+package rig
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"secrev/app/store"
+	"secrev/internal/standin"
+)
+
+// A Rig is one secrevd with its surroundings, all inside one folder.
+type Rig struct {
+	GitHub *standin.GitHub
+	Slack  *standin.Slack
+	// Settings go to the next Start or Run. They begin as an App's, with a Slack webhook.
+	Settings           []string
+	Dir, Home, DataDir string
+	// URL is where the running secrevd listens.
+	URL string
+
+	binary string
+	fail   func(format string, args ...any)
+	cmd    *exec.Cmd
+	exited chan struct{}
+}
+
+// New makes the stand-ins. fail reports a fault, and must not return.
+func New(binary, dir string, fail func(format string, args ...any)) *Rig {
+	r := &Rig{
+		GitHub: standin.NewGitHub(filepath.Join(dir, "github"), fail), Slack: standin.NewSlack(),
+		Dir: dir, Home: filepath.Join(dir, "home"), DataDir: filepath.Join(dir, "home", "data"), binary: binary, fail: fail,
+	}
+	r.Must(os.MkdirAll(r.Home, 0o700))
+	r.Settings = slices.Concat(r.GitHub.Env(dir), r.Slack.Env())
+	return r
+}
+
+// Must fails on an error.
+func (r *Rig) Must(err error) {
+	if err != nil {
+		r.fail("%v", err)
+	}
+}
+
+// Close ends secrevd and the stand-ins.
+func (r *Rig) Close() {
+	r.Kill()
+	r.GitHub.Close()
+	r.Slack.Close()
+}
+
+func (r *Rig) command(args ...string) *exec.Cmd {
+	cmd := exec.Command(r.binary, args...)
+	cmd.Dir = r.Home
+	cmd.Env = append([]string{
+		"PATH=" + filepath.Join(r.Dir, "bin") + string(os.PathListSeparator) + os.Getenv("PATH"),
+		"HOME=" + r.Home, "SECREV_DATA_DIR=" + r.DataDir, "SECREV_LISTEN=127.0.0.1:0",
+	}, r.Settings...)
+	return cmd
+}
+
+var listening = regexp.MustCompile(`msg=listening address=(\S+)`)
+
+// Start runs secrevd serve, and points GitHub's webhook at it.
+func (r *Rig) Start() {
+	earlier := len(r.Log())
+	log, err := os.OpenFile(filepath.Join(r.Dir, "log"), os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
+	r.Must(err)
+	cmd, exited := r.command("serve"), make(chan struct{})
+	cmd.Stdout, cmd.Stderr = log, log
+	r.Must(errors.Join(cmd.Start(), log.Close()))
+	r.cmd, r.exited = cmd, exited
+	go func() {
+		_ = cmd.Wait() // Stop reads the exit code.
+		close(exited)
+	}()
+	r.Wait("secrevd to listen", func() bool {
+		match := listening.FindStringSubmatch(r.Log()[earlier:])
+		if match != nil {
+			r.URL = "http://" + match[1]
+		}
+		return match != nil
+	})
+	r.GitHub.SetHook(r.URL + "/webhook")
+}
+
+// Kill ends secrevd as kill -9 does.
+func (r *Rig) Kill() { r.end(syscall.SIGKILL) }
+
+// Stop asks secrevd to end, and returns its exit code.
+func (r *Rig) Stop() int { return r.end(syscall.SIGTERM) }
+
+func (r *Rig) end(signal os.Signal) int {
+	if r.cmd == nil {
+		return 0
+	}
+	cmd := r.cmd
+	r.cmd = nil
+	_ = cmd.Process.Signal(signal) // It may have ended by itself.
+	<-r.exited
+	return cmd.ProcessState.ExitCode()
+}
+
+// Run runs a secrevd command to its end, and returns what it printed and its exit code.
+func (r *Rig) Run(args ...string) (string, int) {
+	cmd := r.command(args...)
+	var out strings.Builder
+	cmd.Stdout, cmd.Stderr = &out, &out
+	r.Must(cmd.Start())
+	defer time.AfterFunc(patience, func() { _ = cmd.Process.Kill() }).Stop()
+	_ = cmd.Wait() // The exit code is returned.
+	return out.String(), cmd.ProcessState.ExitCode()
+}
+
+// Log returns all that secrevd serve has printed, over every start.
+func (r *Rig) Log() string {
+	data, _ := os.ReadFile(filepath.Join(r.Dir, "log")) // Empty before the first start.
+	return string(data)
+}
+
+// patience is generous, for a busy machine and the race detector.
+const patience = 90 * time.Second
+
+// Wait returns once done is true.
+func (r *Rig) Wait(what string, done func() bool) {
+	for deadline := time.Now().Add(patience); !done(); time.Sleep(20 * time.Millisecond) {
+		select {
+		case <-r.exited:
+			if r.cmd != nil {
+				r.fail("secrevd ended while we waited for %s:\n%s", what, r.Log())
+			}
+		default:
+		}
+		if time.Now().After(deadline) {
+			r.fail("timed out waiting for %s:\n%s", what, r.Log())
+		}
+	}
+}
+
+// Settle returns once secrevd owes nothing: every delivery is dealt with, every
+// history read and every alarm delivered. Silence after it is real silence.
+func (r *Rig) Settle() {
+	s, err := store.Open(context.Background(), r.DataDir)
+	r.Must(err)
+	r.Wait("all work to be done", func() bool {
+		var owed int
+		r.Must(s.DB().QueryRow(`SELECT (SELECT COUNT(*) FROM hints WHERE NOT done) + (SELECT COUNT(*) FROM backlogs)
+			+ (SELECT COUNT(*) FROM digest_parts) + (SELECT COUNT(*) FROM outbox WHERE sent_at = 0)
+			+ (SELECT COUNT(*) FROM work WHERE queued OR failures > 0 OR due_at <= $1)
+			+ (SELECT COUNT(*) FROM repos WHERE state = 'active' AND checked_at = 0)`, time.Now().UnixMilli()).Scan(&owed))
+		return owed == 0
+	})
+	r.Must(s.Close())
+}
+
+// Send delivers webhooks, and fails unless secrevd accepts them.
+func (r *Rig) Send(deliveries ...standin.Delivery) {
+	if status := r.GitHub.Deliver(deliveries...); status != 202 {
+		r.fail("a delivery got status %d, not 202:\n%s", status, r.Log())
+	}
+}
+
+// Token makes up a string in the shape of a GitHub token. It opens nothing.
+func Token() string {
+	const letters = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
+	body := make([]byte, 36)
+	_, _ = rand.Read(body) // It never fails.
+	for i, b := range body {
+		body[i] = letters[int(b)%len(letters)]
+	}
+	return "ghp" + "_" + string(body)
+}
