@@ -15,7 +15,7 @@ var published = [...]string{
 
 const (
 	// One of these words makes a readable value a placeholder.
-	telltaleWords = "your yours example sample dummy fake placeholder redacted changeme changeit change replace replaceme insert here todo fixme mock xxx xxxx notreal invalid"
+	telltaleWords = "your yours example sample dummy fake placeholder redacted changeme changeit change changed replace replaceme insert here todo fixme mock xxx xxxx notreal invalid"
 	// A value made of these words alone is a default or a stand-in.
 	stockWords = "a an the my our some any new old not no is very super top long strong secure random real this that please me it in for of to " +
 		"password passwd pass pwd pw passphrase secret secrets token key api access auth client app db database user username name admin " +
@@ -38,7 +38,7 @@ func isStock(value string) bool {
 	plain := strings.NewReplacer("@ss", "ass", "w0rd", "word", "s3cr3t", "secret", "s3cret", "secret").Replace(value)
 	words := splitWords(plain)
 	return len(words) > 0 && !slices.ContainsFunc(words, func(w string) bool {
-		return !among(w, stockWords) && w != "1234567890"[:min(len(w), 10)]
+		return !among(w, stockWords) && w != "1234567890"[:min(len(w), 10)] && (len(w) > 1 || !isDigit(w[0]))
 	})
 }
 
@@ -59,7 +59,7 @@ func isReference(value string) bool {
 	}
 	call, _, isCall := strings.Cut(strings.Replace(value, "[", "(", 1), "(")
 	return has("${", "{{", "#{", "%{", "$(", "%(", "<%", "<?", "://", mask[:len(mask)-1], `\n`, `\x`, `\u`) ||
-		starts("arn:", "vault:", "ref+", "env:", "file:", "classpath:", "secret:", "~/", "./", "../", "--", "!vault", "!Ref", "!Sub", "!secret", "$env:", "%s", "%v", "%q", "%d") ||
+		starts("&quot;", "&lt;", "&#", "arn:", "vault:", "ref+", "env:", "file:", "classpath:", "secret:", "~/", "./", "../", "--", "!vault", "!Ref", "!Sub", "!secret", "$env:", "%s", "%v", "%q", "%d") ||
 		first == '<' && (last == '>' || named(value[1:])) || first == '{' && last == '}' || first == '[' && last == ']' || first == '(' && last == ')' ||
 		first == last && strings.IndexByte("%@_#", first) >= 0 && named(strings.Trim(value, "%@#")) ||
 		strings.IndexByte("$@:*&", first) >= 0 && named(strings.TrimRight(value[1:], ")}].,")) && count(value, isDigit) < 3 ||

@@ -125,8 +125,10 @@ func rateGeneric(in *setting, c *candidate, m match.Match, text []byte) rating {
 	default:
 		r = rateAssigned(in, c, m, text)
 	}
-	if r.blocks() && c.own && c.class == match.Assigned && !isRandom(c.value) && !isKeyboardNoise(c.value) && match.NoPassword(c.value) {
-		return rating{}
+	if value := c.value; !c.own {
+		c.filtered = func() bool { return m.Filtered(in.File, text) }
+	} else if r.blocks() && c.class == match.Assigned && !isRandom(value) && !isKeyboardNoise(value) {
+		c.filtered = func() bool { return match.NoPassword(value) }
 	}
 	if in.learn(); r == plainWords && in.aside != "" {
 		return rating{}
@@ -175,7 +177,8 @@ func rateURL(c *candidate, text []byte) rating {
 
 func rateAssigned(in *setting, c *candidate, m match.Match, text []byte) rating {
 	quoted := isQuoted(text, c.start)
-	if in.Code && !quoted && !isRandom(c.value) {
+	// So long a value with no quotes is the run-together strings of a program.
+	if (in.Code || len(c.value) > 100) && !quoted && !isRandom(c.value) {
 		return rating{}
 	}
 	name := nameAt(text, m.Name)
@@ -206,7 +209,13 @@ func rateAssigned(in *setting, c *candidate, m match.Match, text []byte) rating 
 			role = min(role, looseKey)
 		}
 	}
+	if in.Code && isUUID(c.value) && strings.Contains(name, "Pass") && isUpper(name[0]) {
+		role = looseKey // a constant that names a product
+	}
 	r := rateValue(c.value, role, in.holds())
+	if plain, ok := decode.Base64Text(c.value); ok && r.blocks() && isWords(plain) && (isPlaceholder(plain) || isStock(plain)) {
+		return placeholder
+	}
 	if r == (rating{}) && c.rule == "hashicorp-tf-password" && isChosen(c.value) {
 		return unnamed
 	}

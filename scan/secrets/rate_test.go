@@ -135,6 +135,8 @@ func TestListed(t *testing.T) {
 		{"cache_key: " + m.hex(40), "generic-api-key"},
 		{"netlify_commit: " + m.hex(40), "netlify-access-token"},
 		{"API_KEY=your-api-key-here", "secret-assignment"},
+		{"password: password2", "password-assignment"},
+		{"secret: " + b64("my-secret-which-should-be-changed-in-production"), "secret-assignment"},
 		{"password: changeme", "password-assignment"},
 		{"POSTGRES_PASSWORD: postgres", "password-assignment"},
 		{"postgres://user:password@localhost/app", "generic-credential-uri"},
@@ -155,6 +157,7 @@ func TestQuiet(t *testing.T) {
 		"ci.yml":   "password: ${{ secrets.REGISTRY }}\ntoken: '{{ vault_token }}'\nsecretName: tls-cert-2024\nsecret: !Ref DbSecret\nuses: actions/checkout@" + m.hex(40),
 		"run.sh":   "mysql -u root -p\"$DB_PASSWORD\" app\nmysql -p app\ncase ${A_PASSWORD:+has-password} in\ncurl -H \"Authorization: Bearer $TOKEN\" a\n",
 		"notes":    "Give your user and password whenever asked.\n--- PASS: ExampleLogin (0.00s)\nssh://git@host:22/a\n",
+		"a.html":   "Try (password=&quot;admin&quot;).",
 		"go.sum":   "golang.org/x/oauth2 v0.1.0 h1:" + b64(string(m.bytes(32))),
 		"cert.pem": "-----BEGIN CERTIFICATE-----\n" + wrap(m.keyBody(), 64, "\n") + "\n-----END CERTIFICATE-----\n",
 	} {

@@ -27,7 +27,13 @@ var credentialPlaces = sync.OnceValue(func() *regexp.Regexp {
 
 // Redact replaces every secret that the rules can see in text with [REDACTED],
 // whether or not it would block, and in whatever encoding.
-func Redact(text string) string {
+func Redact(text string) (redacted string) {
+	// Callers are often already handling an error: fail by hiding everything.
+	defer func() {
+		if recover() != nil {
+			redacted = mask
+		}
+	}()
 	if len(text) < 2*minValue {
 		return text
 	}

@@ -44,7 +44,7 @@ func TestTokenBlocksBesideAnything(t *testing.T) {
 	for rule, token := range tokens {
 		for _, form := range []string{
 			"%s", "\ufeff%s\r\n", "f(%s)", "[%s,1]", "<a>%s</a>", "?t=%s&b=1", "https://%s@git.acme.io/x", "https://bot:%s@acme.io", "\x00%s\x00",
-			"\xff\xfe\x01%s\x80", "\x12(%s\x1a", "\x12H%s\x1a", `"a\n%s\n"`, "\x1b[32m%s\x1b[0m", "It is %s.", "é%sé", "|%s|", "api_key: %s",
+			"\xff\xfe\x01%s\x80", "\x12(%s\x1a", "\x12H%s\x1a", `"a\n%s\n"`, "\x1b[32m%s\x1b[0m", "It is %s.", "é%sé", "|%s|", "old_%s", "api_key: %s",
 		} {
 			t.Run(rule+" "+form, func(t *testing.T) {
 				expect(t, scan("a", fmt.Sprintf(form, token)), decide.Checked, want{rule: rule, value: token, line: 1})
@@ -173,6 +173,8 @@ func TestPrivateKeyHasOneID(t *testing.T) {
 		})
 	}
 	expect(t, scan("testdata/key.pem", key), decide.Checked, want{rule: "private-key", value: id, line: 1, listed: true})
+	token := newMaker(t).token()
+	expect(t, scan("a", armour(body, 64)[:31+2*65+1]+token), decide.Checked, want{rule: "private-key", line: 1}, want{rule: "github-pat", value: token, line: 4})
 	expect(t, scan("a.go", armour("...", 64)), decide.Checked)
 }
 

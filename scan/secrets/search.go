@@ -57,7 +57,9 @@ func (s *searcher) search(in *setting, text []byte, wide bool) (all []candidate,
 				return parent.Encoding(m.From, m.End-1) == ""
 			})
 		}
-		for _, c := range candidates(in, text, matches) {
+		found := candidates(in, text, matches)
+		all = slices.Grow(all, len(found))
+		for _, c := range found {
 			if parent != nil && c.class == match.PrivateKey && parent.Encoding(c.start, c.end) == "" {
 				continue
 			}
@@ -89,19 +91,18 @@ func (s *searcher) search(in *setting, text []byte, wide bool) (all []candidate,
 }
 
 // choose gives one finding for each occurrence, in the order of the text. Of
-// candidates that overlap, the most specific wins; but one that is only listed
-// hides a blocking one only if it explains most of that value.
-func choose(all []candidate, size int, wanted func(rating) bool) []candidate {
-	var live []candidate
-	for _, c := range all {
-		if c.severity != "" && (c.specific() || wanted(c.rating)) {
+// candidates that overlap, the most specific wins.
+func choose(all []candidate, size int, wanted func(rating) bool) []*candidate {
+	var live []*candidate
+	for i := range all {
+		if c := &all[i]; c.severity != "" && (c.specific() || wanted(c.rating)) {
 			live = append(live, c)
 		}
 	}
 	if len(live) == 0 {
 		return nil
 	}
-	slices.SortStableFunc(live, func(a, b candidate) int {
+	slices.SortStableFunc(live, func(a, b *candidate) int {
 		if a.specific() && b.specific() {
 			return cmp.Or(first(a.blocks(), b.blocks()), cmp.Compare(a.class, b.class),
 				cmp.Compare(len(b.value), len(a.value)), cmp.Compare(a.depth, b.depth))
@@ -118,7 +119,7 @@ func choose(all []candidate, size int, wanted func(rating) bool) []candidate {
 			continue
 		}
 		if slices.ContainsFunc(owners[c.start:c.end], func(n int32) bool {
-			return n > 0 && (!c.blocks() || chosen[n-1].blocks() || 2*(chosen[n-1].end-chosen[n-1].start) >= c.end-c.start)
+			return n > 0 && chosen[n-1].explains(c)
 		}) || c.filtered != nil && c.filtered() {
 			continue
 		}
@@ -134,8 +135,19 @@ func choose(all []candidate, size int, wanted func(rating) bool) []candidate {
 			owners[i] = int32(len(chosen))
 		}
 	}
-	slices.SortStableFunc(chosen, func(a, b candidate) int { return cmp.Compare(a.start, b.start) })
+	slices.SortStableFunc(chosen, func(a, b *candidate) int { return cmp.Compare(a.start, b.start) })
 	return chosen
+}
+
+// explains reports whether c, once chosen, stands for a candidate that overlaps it.
+func (c *candidate) explains(other *candidate) bool {
+	switch {
+	case !other.blocks():
+		return true
+	case c.class == match.PrivateKey && other.class == match.Prefixed:
+		return false // a key with no last line may have run on into a token
+	}
+	return c.blocks() || 2*(c.end-c.start) >= other.end-other.start
 }
 
 // specific reports whether the value's own form says what it is.
@@ -155,9 +167,14 @@ func first(a, b bool) int {
 
 // covered marks the bytes of a text that any candidate lies in.
 func covered(all []candidate, size int) []bool {
+	spans := make([][2]int, len(all))
+	for i, c := range all {
+		spans[i] = [2]int{c.coverFrom, c.coverTo}
+	}
+	slices.SortFunc(spans, func(a, b [2]int) int { return cmp.Compare(a[0], b[0]) })
 	marks, done := make([]bool, size), 0
-	for _, c := range slices.SortedFunc(slices.Values(all), func(a, b candidate) int { return cmp.Compare(a.coverFrom, b.coverFrom) }) {
-		for done = max(done, c.coverFrom); done < c.coverTo; done++ {
+	for _, span := range spans {
+		for done = max(done, span[0]); done < span[1]; done++ {
 			marks[done] = true
 		}
 	}

@@ -105,7 +105,7 @@ func asideOf(name string) string {
 	switch {
 	case slices.ContainsFunc(words, func(w string) bool { return isTestWord(w) || among(w, "mock conftest") }), strings.Contains(base, ".spec."), strings.Contains(base, "_spec."):
 		return inTests
-	case slices.ContainsFunc(words, func(w string) bool { return among(w, "example examples sample readme") }),
+	case slices.ContainsFunc(words, func(w string) bool { return among(w, "example examples sample samples readme") }),
 		among(strings.ToLower(path.Ext(base)), ".md .mdx .rst .adoc .pod .rdoc .template .dist"):
 		return inExamples
 	}

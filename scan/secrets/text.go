@@ -112,15 +112,15 @@ func (t *text) search(to int) {
 		}) {
 			continue
 		}
+		c.filtered = nil // it holds on to the window
 		if c.start >= to-2*drift {
-			edge = append(edge, c)
+			edge = append(edge, *c)
 		}
 		if hidden == nil {
 			hidden = covered(all, len(window))
 		}
 		line, at = line+bytes.Count(window[at:c.start], newline), c.start
-		c.filtered = nil // it holds on to the window
-		it.add(occurrence{candidate: c, text: t, line: line, excerpt: excerpt(window, hidden, c.coverFrom)})
+		it.add(occurrence{candidate: *c, text: t, line: line, excerpt: excerpt(window, hidden, c.coverFrom)})
 	}
 	t.edge = edge
 	for _, blob := range blobs {

@@ -15,7 +15,7 @@ const minValue = 4
 
 // candidates turns the matches in a text into rated candidates.
 func candidates(in *setting, text []byte, matches []match.Match) []candidate {
-	var all []candidate
+	all := make([]candidate, 0, len(matches))
 	manifestEnd := 0
 	for _, m := range matches {
 		c := candidate{rule: m.Rule.ID, class: m.Rule.Class, own: m.Rule.Own(), start: m.Start, end: m.End}
@@ -33,9 +33,6 @@ func candidates(in *setting, text []byte, matches []match.Match) []candidate {
 		default:
 			c.readValue(text)
 			c.rating = rateGeneric(in, &c, m, text)
-			if !c.own {
-				c.filtered = func() bool { return m.Filtered(in.File, text) }
-			}
 		}
 		if c.start < c.end {
 			all = append(all, c)

@@ -2,4 +2,4 @@
 
 package secrets
 
-const version = "betterleaks-v1.10.1+bc186a7e19b1"
+const version = "betterleaks-v1.10.1+796aca90ad83"

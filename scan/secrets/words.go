@@ -35,6 +35,10 @@ func isHex(s string) bool {
 	return count(s, func(b byte) bool { return isDigit(b) || b|0x20-'a' < 6 }) == len(s)
 }
 
+func isUUID(s string) bool {
+	return len(s) == 36 && strings.Count(s, "-") == 4 && isHex(strings.ReplaceAll(s, "-", ""))
+}
+
 // among reports whether word is in a list of words that spaces separate.
 func among(word, list string) bool {
 	for at := 0; word != ""; at++ {

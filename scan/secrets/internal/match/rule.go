@@ -81,8 +81,8 @@ func (r *Rule) source() string {
 }
 
 // widen lets a catalogue pattern match beside more kinds of neighbour: after
-// an escape, a colour code or a binary length byte, and before any byte that
-// cannot continue the token.
+// an underscore, an escape, a colour code or a binary length byte, and before
+// any byte that cannot continue the token.
 func widen(pattern string) string {
 	const ending = `|\\[nr]|$)`
 	if body, ok := strings.CutSuffix(pattern, ending); ok {
@@ -101,7 +101,7 @@ func widen(pattern string) string {
 		if !strings.Contains(strings.ReplaceAll(body, "(?", ""), "(") {
 			body = "(" + body + ")"
 		}
-		return flags + `(?:\b|\\[nrt]|\[[0-9;]{1,8}m|[\x00-\x08\x0a\x0e-\x1f]\w)` + body
+		return flags + `(?:\b|_|\\[nrt]|\[[0-9;]{1,8}m|[\x00-\x08\x0a\x0e-\x1f]\w)` + body
 	}
 	return pattern
 }
