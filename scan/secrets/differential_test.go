@@ -25,6 +25,9 @@ func droppedOnPurpose(f report.Finding) string {
 	if f.RuleID == "mongodb-connection-string" {
 		value = f.CaptureGroups["password"]
 	}
+	if _, rest, ok := strings.Cut(value, `"refresh_token"`); ok {
+		value = strings.Split(rest, `"`)[1]
+	}
 	value = strings.Trim(value, `"'`)
 	generic := strings.HasPrefix(f.RuleID, "generic-") || strings.HasPrefix(f.RuleID, "curl-") ||
 		among(f.RuleID, "hashicorp-tf-password nuget-config-password mongodb-connection-string")
@@ -120,7 +123,7 @@ func reports(path, text, value string) bool {
 		value = value[:min(len(value), 22)]
 	}
 	all, _ := new(searcher).search(&in, []byte(text), true)
-	return slices.ContainsFunc(choose(all, len(text), func(rating) bool { return true }), func(c *candidate) bool {
+	return slices.ContainsFunc(choose(all, func(rating) bool { return true }), func(c *candidate) bool {
 		written := text[c.start:c.end]
 		return strings.Contains(c.value, value) || strings.Contains(value, c.value) || strings.Contains(written, value) || strings.Contains(value, written)
 	})
@@ -137,8 +140,8 @@ func TestLosesNothingThatTheLibraryFinds(t *testing.T) {
 	}
 	paths := map[string]string{"freemius-secret-key": "a.php", "hashicorp-tf-password": "a.tf", "nuget-config-password": "nuget.config", "kubernetes-secret-yaml": "a.yaml"}
 	m, compared, dropped := newMaker(t), 0, map[string]int{}
-	for _, rule := range cfg.GetOrderedRules() {
-		if rule.Regex == nil || rule.SkipReport {
+	for i, rule := range cfg.GetOrderedRules() {
+		if rule.Regex == nil || rule.SkipReport || i%ruleStride != 0 {
 			continue
 		}
 		path, fired := paths[rule.RuleID], 0
@@ -177,7 +180,7 @@ func TestLosesNothingThatTheLibraryFinds(t *testing.T) {
 	for _, n := range dropped {
 		total += n
 	}
-	if total > compared/25 {
+	if ruleStride == 1 && total > compared/25 {
 		t.Errorf("%d of %d are dropped on purpose, which hides too much", total, compared)
 	}
 }

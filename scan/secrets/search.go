@@ -92,7 +92,7 @@ func (s *searcher) search(in *setting, text []byte, wide bool) (all []candidate,
 
 // choose gives one finding for each occurrence, in the order of the text. Of
 // candidates that overlap, the most specific wins.
-func choose(all []candidate, size int, wanted func(rating) bool) []*candidate {
+func choose(all []candidate, wanted func(rating) bool) []*candidate {
 	var live []*candidate
 	for i := range all {
 		if c := &all[i]; c.severity != "" && (c.specific() || wanted(c.rating)) {
@@ -110,6 +110,10 @@ func choose(all []candidate, size int, wanted func(rating) bool) []*candidate {
 		return cmp.Or(first(a.specific(), b.specific()), first(a.blocks(), b.blocks()), cmp.Compare(a.class, b.class),
 			first(a.class == match.URL && !a.own, b.class == match.URL && !b.own), first(a.own, b.own), cmp.Compare(b.depth, a.depth))
 	})
+	size := 0
+	for _, c := range live {
+		size = max(size, c.coverTo)
+	}
 	// owners holds, for each byte, 1 + the index of the candidate chosen there.
 	owners, chosen, listed := make([]int32, size), live[:0], 0
 	// opened holds, for each byte, the depth at which it gave up a blocking secret.

@@ -66,6 +66,9 @@ func (t *text) Add(data []byte) {
 	}
 	for len(data) > 0 {
 		n := min(len(data), windowSize-len(*t.window))
+		if need := len(*t.window) + n; need > cap(*t.window) && need > lookAhead {
+			*t.window = slices.Grow(*t.window, windowSize-len(*t.window))
+		}
 		*t.window, data = append(*t.window, data[:n]...), data[n:]
 		if window := *t.window; len(window) == windowSize {
 			const to = windowSize - lookAhead
@@ -106,7 +109,7 @@ func (t *text) search(to int) {
 		edge     []candidate
 		line, at = t.line, 0
 	)
-	for _, c := range choose(all, len(window), it.wants) {
+	for _, c := range choose(all, it.wants) {
 		if c.start < t.from-drift || c.start >= to || slices.ContainsFunc(t.edge, func(e candidate) bool {
 			return e.value == c.value && (e.start == c.start || c.encoding != "" && c.start < e.start+drift)
 		}) {

@@ -69,7 +69,7 @@ func (l *Layer) Decode(source []byte, o Options) bool {
 		return false
 	}
 	l.sortEdits()
-	l.Text = l.Text[:0]
+	l.Text = slices.Grow(l.Text[:0], len(source))
 	kept, done := l.edits[:0], 0
 	for _, e := range l.edits {
 		if e.to <= done {

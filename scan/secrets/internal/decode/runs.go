@@ -214,6 +214,7 @@ func appendHex(data, digits []byte) []byte {
 
 // appendBase64 decodes either alphabet, without padding and whatever the length.
 func appendBase64(data, digits []byte) []byte {
+	data = slices.Grow(data, len(digits)*3/4)
 	for ; len(digits) >= 4; digits = digits[4:] {
 		a, b, c, d := base64Value[digits[0]], base64Value[digits[1]], base64Value[digits[2]], base64Value[digits[3]]
 		data = append(data, a<<2|b>>4, b<<4|c>>2, c<<6|d)

@@ -35,7 +35,7 @@ const (
 )
 
 var ownRules = [...]ownRule{
-	{id: "private-key", class: PrivateKey, pattern: `(?i)---- ?BEGIN[ A-Z0-9_-]{0,100}(?:PRIVATE KEY(?: BLOCK)?|STATIC KEY V1) ?-----?`},
+	{id: "private-key", class: PrivateKey, pattern: `(?i)----[- ]BEGIN[ A-Z0-9_-]{0,100}(?:PRIVATE KEY(?: BLOCK)?|STATIC KEY V1) ?-----?`},
 	{id: "putty-private-key", class: PrivateKey, pattern: `Private-Lines: \d+`},
 	{id: "kubernetes-secret", class: Manifest, pattern: `(?m)kind:[ \t]*["']?Secret["']?[ \t]*(?:#.*)?\r?$`, outsideCode: true},
 	{id: "github-app-token", class: Prefixed, pattern: `ghs_(?:[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}|[\w-]{60,})`},

@@ -3,7 +3,7 @@
 package match
 
 var table = [...]Rule{
-	{ID: "private-key", Class: PrivateKey, own: &ownRules[0], anchors: []string{"---- begin", "----begin"}, split: 0, lead: 0},
+	{ID: "private-key", Class: PrivateKey, own: &ownRules[0], anchors: []string{"---- begin", "-----begin"}, split: 0, lead: 0},
 	{ID: "putty-private-key", Class: PrivateKey, own: &ownRules[1], anchors: []string{"private-line"}, split: 0, lead: 0},
 	{ID: "kubernetes-secret", Class: Manifest, own: &ownRules[2], anchors: []string{"kind:"}, split: 0, lead: 0},
 	{ID: "github-app-token", Class: Prefixed, own: &ownRules[3], anchors: []string{"ghs_"}, split: 0, lead: 0},
