@@ -130,6 +130,7 @@ func worse(a, b Outcome) bool {
 func (t *tally) settle(policy Policy) (Coverage, []Finding) {
 	c := Coverage{Scanner: t.scanner, Expected: len(t.expected)}
 	var gaps []Finding
+	failureShown := false
 	for item := range t.expected {
 		o, said := t.outcomes[item]
 		// One cause is one gap: what befell the whole scanner is not keyed by item.
@@ -141,7 +142,7 @@ func (t *tally) settle(policy Policy) (Coverage, []Finding) {
 			subject = ""
 		case said:
 		case t.failure != "":
-			o, subject = Outcome{Bucket: Failed, Detail: t.failure}, ""
+			o, subject, failureShown = Outcome{Bucket: Failed, Detail: t.failure}, "", true
 		case !t.reported:
 			o, subject = Outcome{Bucket: Missing, Detail: "the scanner's report was lost"}, ""
 		default:
@@ -155,7 +156,7 @@ func (t *tally) settle(policy Policy) (Coverage, []Finding) {
 			gaps = append(gaps, NewGap(t.scanner, string(o.Bucket), subject, o.Detail, item.place(o.Commit)))
 		}
 	}
-	if t.failure != "" && c.Count(Failed) == 0 {
+	if t.failure != "" && !failureShown {
 		gaps = append(gaps, NewGap(t.scanner, string(Failed), "", t.failure, Place{}))
 	}
 	strays := t.strays()

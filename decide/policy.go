@@ -60,14 +60,22 @@ func (p Policy) Excludes(file string) bool {
 }
 
 // matches reports whether the glob, taken from the root, names file or a
-// folder above it.
+// folder above it. One with wildcards names folders only if it ends in a
+// slash, so that "docs/*" does not reach further than its writer can see.
 func (e Exclusion) matches(file string) bool {
 	if file == "" || e.flaw() != "" {
 		return false
 	}
 	glob := strings.TrimPrefix(path.Clean("/"+e.Path), "/")
-	return doublestar.MatchUnvalidated(glob, file) ||
-		!strings.ContainsAny(glob, "*?[{") && strings.HasPrefix(file, glob+"/")
+	named := strings.HasSuffix(e.Path, "/")
+	if named || !strings.ContainsAny(glob, "*?[{") {
+		for i, c := range file {
+			if c == '/' && doublestar.MatchUnvalidated(glob, file[:i]) {
+				return true
+			}
+		}
+	}
+	return !named && doublestar.MatchUnvalidated(glob, file)
 }
 
 // flaw says why the entry excludes nothing, or is empty.

@@ -53,7 +53,7 @@ func parsePolicy(data []byte) (Policy, error) {
 	return Policy{Suppressions: file.Suppressions, Exclude: file.Exclude}, nil
 }
 
-var limitLike = regexp.MustCompile(`(?i)exp[ie]r|until|place`)
+var limitLike = regexp.MustCompile(`(?i)expir|exper[yi]e?s?$|until|^(max|num|n)?[_-]?places?[_-]?(limit|count)?$`)
 
 // misspeltLimit refuses a key such as "expiry". Other unknown keys are people's
 // notes, but ignoring this one would make an entry wider than its writer meant.

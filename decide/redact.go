@@ -11,12 +11,16 @@ func (r Result) Redacted(redact func(string) string) Result {
 		f.Note = redact(f.Note)
 		f.Places = slices.Clone(f.Places)
 		for j := range f.Places {
-			f.Places[j].Path = redact(f.Places[j].Path)
+			f.Places[j].Path, f.Places[j].Within = redact(f.Places[j].Path), redact(f.Places[j].Within)
 		}
 		if f.Suppression != nil {
 			f.Suppression = new(f.Suppression.redacted(redact))
 		}
 		r.Findings[i] = f
+	}
+	r.Policy.File, r.Policy.Shadows = redact(r.Policy.File), slices.Clone(r.Policy.Shadows)
+	for i, file := range r.Policy.Shadows {
+		r.Policy.Shadows[i] = redact(file)
 	}
 	r.Policy.Exclude = redactExclusions(r.Policy.Exclude, redact)
 	r.Policy.Problems = slices.Clone(r.Policy.Problems)

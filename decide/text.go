@@ -64,7 +64,9 @@ func (f Finding) writeText(line func(string, ...any)) {
 	line("")
 	if f.Kind == Gap {
 		line("gap %s  %s (%s, %s)", f.ID, f.Title, strings.Join(f.Scanners, "+"), f.Rule)
-		line("  %s", f.Note)
+		if f.Note != "" {
+			line("  %s", f.Note)
+		}
 	} else {
 		line("blocking %s  %s (%s, %s; %s)", f.ID, f.Title, strings.Join(f.Scanners, "+"), f.Rule, f.rating())
 	}
@@ -154,7 +156,7 @@ func (c Coverage) String() string {
 func Plural(n int, noun string) string {
 	switch {
 	case n == 1:
-	case strings.HasSuffix(noun, "y"):
+	case strings.HasSuffix(noun, "y") && !strings.HasSuffix(noun, "ay") && !strings.HasSuffix(noun, "ey"):
 		noun = strings.TrimSuffix(noun, "y") + "ies"
 	default:
 		noun += "s"
