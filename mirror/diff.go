@@ -14,6 +14,8 @@ type change struct {
 	before   []Item
 	after    *Item
 	unmerged bool
+	// tree is set in place of after if the path is now a folder.
+	tree string
 }
 
 func (c change) deleted() bool { return c.after == nil && !c.unmerged }
@@ -26,6 +28,9 @@ func parseChange(meta, path string) change {
 	c := change{path: path, unmerged: fields[len(fields)-1] == "U"}
 	for i := range sides {
 		mode, id := fields[i], fields[sides+i]
+		if mode == "040000" && i == sides-1 {
+			c.tree = id
+		}
 		if mode == "000000" || mode == "040000" {
 			continue
 		}
@@ -42,6 +47,9 @@ func (s *Step) add(c change) {
 	s.Before = append(s.Before, c.before...)
 	if c.after != nil {
 		s.After = append(s.After, *c.after)
+	}
+	if c.tree != "" {
+		s.trees = append(s.trees, c.tree)
 	}
 }
 
@@ -69,12 +77,12 @@ func (r *Repo) diffSteps(ctx context.Context, steps []Step) (int, error) {
 	for i, step := range steps {
 		commits[i] = step.Commit
 	}
-	out, err := r.git.run(ctx, commits, append([]string{"diff-tree", "--stdin", "--root", "--always", "-c"}, rawDiff...)...)
+	out, err := r.git.run(ctx, commits, append([]string{"diff-tree", "--stdin", "--root", "--always", "-c", "-t"}, rawDiff...)...)
 	begun := 0
 	for records := out.records("\x00"); len(records) > 0; {
 		switch {
 		case begun < len(steps) && records[0] == commits[begun]:
-			steps[begun].After, steps[begun].Before = nil, nil
+			steps[begun].After, steps[begun].Before, steps[begun].trees = nil, nil, nil
 			begun++
 			records = records[1:]
 		case begun > 0 && len(records) >= 2 && strings.HasPrefix(records[0], ":"):

@@ -26,8 +26,10 @@ func Folder(ctx context.Context, target string) (s *Snapshot, root string, err e
 	err = filepath.WalkDir(target, func(file string, entry fs.DirEntry, err error) error {
 		name := filepath.ToSlash(strings.TrimLeft(strings.TrimPrefix(file, root), string(filepath.Separator)))
 		switch {
-		case err != nil:
+		case err != nil && name == "":
 			d.unlisted(name, err)
+		case err != nil:
+			d.unlisted(name+"/", err)
 		case !entry.IsDir():
 			d.add(name, entry.Type())
 		case entry.Name() == ".git":
@@ -93,19 +95,24 @@ func (d disk) list(ctx context.Context, g git, prefix, within string) error {
 		_, quoted, _ := strings.Cut(line, "'")
 		d.unlisted(prefix+quoted[:max(strings.LastIndex(quoted, "'"), 0)], errors.New(line))
 	}
+	last := ""
 	for _, record := range out.records("\x00") {
 		name, untracked := strings.CutPrefix(record, "? ")
 		if !untracked {
 			_, name, _ = strings.Cut(record, "\t")
 		}
-		name = prefix + name
-		if strings.HasSuffix(name, "/") {
-			if err := d.list(ctx, git{filepath.Join(d.root, name), withoutHookVariables(g.env)}, name, "."); err != nil {
+		switch name = prefix + name; {
+		case name == last: // A path in conflict is listed once for each side.
+		case strings.HasSuffix(name, "/"):
+			// Its own settings may not say that its files are elsewhere.
+			inner := git{filepath.Join(d.root, name), withoutHookVariables(g.env)}.with("GIT_WORK_TREE=.")
+			if err := d.list(ctx, inner, name, "."); err != nil {
 				d.unlisted(name, err)
 			}
-		} else {
+		default:
 			d.visit(name, !untracked && strings.HasPrefix(record[2:], "160000"))
 		}
+		last = name
 	}
 	return ctx.Err()
 }
@@ -130,7 +137,7 @@ func (d disk) isReal(dir string) bool {
 	if !known && d.isReal(path.Dir(dir)) {
 		info, err := os.Lstat(filepath.Join(d.root, dir))
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			d.unlisted(dir, err)
+			d.unlisted(dir+"/", err)
 		}
 		is = err == nil && info.IsDir()
 		d.real[dir] = is

@@ -25,7 +25,7 @@ type git struct {
 // read, and never fetch on its own for a partial clone.
 var readEnv = []string{
 	"LC_ALL=C", "GIT_NO_REPLACE_OBJECTS=1", "GIT_GRAFT_FILE=" + os.DevNull + "/none", "GIT_LITERAL_PATHSPECS=1",
-	"GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none", "GIT_TERMINAL_PROMPT=0", "GIT_OPTIONAL_LOCKS=0",
+	"GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none", "GIT_TERMINAL_PROMPT=0", "GIT_OPTIONAL_LOCKS=0", "GIT_REF_PARANOIA=1",
 }
 
 func newGit(dir string, env []string) git { return git{dir, slices.Concat(env, readEnv)} }

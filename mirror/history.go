@@ -65,7 +65,7 @@ func (r *Repo) Range(ctx context.Context, spec string) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(s.Steps)+len(s.Holes) == 0 {
+	if len(s.Holes) == 0 && !slices.ContainsFunc(s.Steps, Step.IsCommit) {
 		return nil, fmt.Errorf("the range %s holds no commit; the older end comes first", spec)
 	}
 	s.Scope = "the range " + spec
@@ -89,25 +89,17 @@ func (r *Repo) Between(ctx context.Context, known, tips []string) (*Snapshot, er
 	if err != nil {
 		s.damaged("", err)
 	}
-	var revisions []string
+	var commits []string
 	for _, id := range tips {
 		if commit := s.peel(ctx, id, kinds[id], seen); commit != "" {
-			revisions = append(revisions, commit)
+			commits = append(commits, commit)
 		}
 	}
-	if len(revisions) > 0 {
-		for _, id := range known {
-			if kinds[id] != "" {
-				revisions = append(revisions, "^"+id)
-			}
-		}
-		s.Steps = append(s.walk(ctx, revisions), s.Steps...)
+	if len(commits) > 0 {
+		known = slices.DeleteFunc(slices.Clone(known), func(id string) bool { return kinds[id] == "" })
+		s.Steps = append(s.walk(ctx, known, commits), s.Steps...)
 	}
 	return s, ctx.Err()
-}
-
-func (s *Snapshot) damaged(commit string, err error) {
-	s.Holes = append(s.Holes, Hole{Kind: Damaged, Commit: commit, Detail: err.Error()})
 }
 
 // peel returns the commit behind a tip, if any. On the way it adds a step for
@@ -127,7 +119,7 @@ func (s *Snapshot) peel(ctx context.Context, id, kind string, seen map[string]bo
 			s.Steps = append(s.Steps, Step{Commit: id, After: []Item{{Object: id, Kind: TagMessage}}})
 			id, kind = tag.field("object"), tag.field("type")
 		case "tree":
-			items, err := s.repo.treeItems(ctx, "-r", id)
+			items, err := s.repo.wholeTree(ctx, id)
 			if err != nil {
 				s.damaged(id, err)
 			}
@@ -139,59 +131,6 @@ func (s *Snapshot) peel(ctx context.Context, id, kind string, seen map[string]bo
 		}
 	}
 	return ""
-}
-
-// walk returns a step for each commit, oldest first. What git lists before it
-// fails is still read.
-func (s *Snapshot) walk(ctx context.Context, revisions []string) []Step {
-	out, err := s.repo.git.run(ctx, revisions, "rev-list", "--parents", "--stdin")
-	if err != nil {
-		s.damaged("", err)
-	}
-	lines := out.records("\n")
-	steps := make([]Step, len(lines))
-	for i, line := range lines {
-		ids := strings.Fields(line)
-		steps[len(lines)-1-i] = Step{Commit: ids[0], parents: ids[1:]}
-	}
-	s.fill(ctx, steps)
-	for i, step := range steps {
-		steps[i].After = append(step.After, Item{Object: step.Commit, Kind: CommitMessage})
-		if len(step.parents) == 0 {
-			s.checkRoot(ctx, step.Commit)
-		}
-	}
-	return steps
-}
-
-// fill diffs the commits. git stops at the first that is damaged, so fill
-// finds that one, records it and goes on behind it.
-func (s *Snapshot) fill(ctx context.Context, steps []Step) {
-	const mostHoles = 20
-	for len(steps) > 0 && ctx.Err() == nil {
-		whole, err := s.repo.diffSteps(ctx, steps)
-		if err == nil {
-			return
-		}
-		if len(s.Holes) >= mostHoles {
-			s.damaged(steps[whole].Commit, fmt.Errorf("%d commits from here on were not read: %w", len(steps)-whole, err))
-			return
-		}
-		if _, err := s.repo.diffSteps(ctx, steps[whole:whole+1]); err != nil {
-			s.damaged(steps[whole].Commit, err)
-		}
-		steps = steps[whole+1:]
-	}
-}
-
-// checkRoot records a commit that git shows without the parents that it names.
-func (s *Snapshot) checkRoot(ctx context.Context, commit string) {
-	p, err := s.repo.objects.parse(ctx, commit)
-	if err != nil {
-		s.damaged(commit, err)
-	} else if p.field("parent") != "" {
-		s.Holes = append(s.Holes, Hole{Kind: Shallow, Commit: commit, Detail: "this is a shallow clone, and the commits before this one are not in it"})
-	}
 }
 
 // refs maps the full name of each ref under the prefixes to its object.

@@ -15,14 +15,14 @@ func (r *Repo) Staged(ctx context.Context) (*Snapshot, error) {
 		return nil, errors.New("a bare repository has nothing staged; did you mean --history?")
 	}
 	s := &Snapshot{Scope: "the staged changes", Change: true, repo: r}
+	step := Step{parents: append([]string{"HEAD"}, r.mergeHeads()...)}
 	changes, err := r.diff(ctx, "HEAD", "")
 	if err != nil {
 		// There is no commit yet, or none that can be read: all of the index is new.
-		items, err := r.indexItems(ctx)
-		s.Steps = []Step{{After: items}}
-		return s, err
+		if changes, err = r.diffWithNothing(ctx); err != nil {
+			return nil, err
+		}
 	}
-	step := Step{parents: append([]string{"HEAD"}, r.mergeHeads()...)}
 	for _, parent := range step.parents[1:] {
 		theirs, err := r.diff(ctx, parent, "")
 		if err != nil {
@@ -39,6 +39,16 @@ func (r *Repo) Staged(ctx context.Context) (*Snapshot, error) {
 	}
 	s.Steps = []Step{step}
 	return s, nil
+}
+
+// diffWithNothing compares the index with the empty tree, whose id depends on
+// the repository's hash.
+func (r *Repo) diffWithNothing(ctx context.Context) ([]change, error) {
+	out, err := r.git.run(ctx, nil, "hash-object", "-t", "tree", "--stdin")
+	if err != nil {
+		return nil, err
+	}
+	return r.diff(ctx, strings.TrimSpace(out.stdout), "")
 }
 
 // inBoth keeps the paths that differ from both parents, with both old sides.

@@ -206,14 +206,36 @@ func (o *objects) parse(ctx context.Context, id string) (parsed, error) {
 	return parsed{strings.Split(header, "\n"), message}, err
 }
 
-// field returns the value of the first header line with this name.
-func (p parsed) field(name string) string {
+// fields returns the value of each header line with this name.
+func (p parsed) fields(name string) []string {
+	var values []string
 	for _, line := range p.header {
 		if value, ok := strings.CutPrefix(line, name+" "); ok {
-			return value
+			values = append(values, value)
 		}
 	}
-	return ""
+	return values
+}
+
+func (p parsed) field(name string) string { return append(p.fields(name), "")[0] }
+
+// verify reads those of ids that are not yet known to be sound. git lists a
+// tree without checking it, so other content under its id would hide files.
+func (o *objects) verify(ctx context.Context, ids []string, sound map[string]bool) error {
+	for _, id := range ids {
+		if sound[id] {
+			continue
+		}
+		obj, err := o.open(ctx, id)
+		if err == nil {
+			_, err = io.Copy(io.Discard, obj)
+		}
+		if err != nil {
+			return err
+		}
+		sound[id] = true
+	}
+	return nil
 }
 
 // kinds returns the type of each id that the repository has.

@@ -1,6 +1,7 @@
 package mirror
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -46,8 +47,10 @@ func Open(ctx context.Context, path string) (*Repo, error) {
 		return discover(ctx, dir, os.Environ())
 	}
 	r, err := discover(ctx, dir, withoutHookVariables(os.Environ()))
-	if err == nil && r.Root == here && slices.ContainsFunc(os.Environ(), isHookVariable) {
-		return discover(ctx, here, os.Environ())
+	if err == nil && slices.ContainsFunc(os.Environ(), isHookVariable) {
+		if current, err := discover(ctx, here, os.Environ()); err == nil && current.gitDir == r.gitDir {
+			return discover(ctx, cmp.Or(r.Root, here), os.Environ())
+		}
 	}
 	return r, err
 }

@@ -3,6 +3,7 @@ package mirror
 import (
 	"context"
 	"io"
+	"slices"
 	"strings"
 )
 
@@ -49,6 +50,13 @@ type Step struct {
 	Before []Item
 
 	parents []string
+	// trees holds the folders that a diff went through, until they are verified.
+	trees []string
+}
+
+// IsCommit reports whether the step is a commit of a history, with its message.
+func (s Step) IsCommit() bool {
+	return len(s.After) > 0 && s.After[len(s.After)-1].Kind == CommitMessage
 }
 
 // HoleKind says why a part of the population could not be listed.
@@ -65,7 +73,7 @@ const (
 // A Hole is a part of the population that could not be listed.
 type Hole struct {
 	Kind HoleKind
-	// Commit or Path says where, if that is known.
+	// Commit or Path says where, if that is known. A folder's path ends in a slash.
 	Commit, Path string
 	Detail       string
 }
@@ -123,26 +131,47 @@ func (r *Repo) Read(ctx context.Context, item Item) (Content, error) {
 // parent: more than Before, as it has the old side of a parent's renames. It
 // costs a diff with each parent. For any other step it returns Before.
 func (s *Snapshot) Displaced(ctx context.Context, step Step) ([]Item, error) {
+	changes, err := s.taken(ctx, step)
+	before := slices.Clip(step.Before)
+	for _, c := range changes {
+		if c.deleted() {
+			before = append(before, c.before...)
+		}
+	}
+	return before, err
+}
+
+// Inherited returns the files that a merge takes unchanged from one parent and
+// that another lacks: the new side of a parent's renames.
+func (s *Snapshot) Inherited(ctx context.Context, step Step) ([]Item, error) {
+	changes, err := s.taken(ctx, step)
+	var items []Item
+	for _, c := range changes {
+		if c.after != nil && len(c.before) == 0 {
+			items = append(items, *c.after)
+		}
+	}
+	return items, err
+}
+
+// taken returns how a merge differs from each parent, outside its own After.
+func (s *Snapshot) taken(ctx context.Context, step Step) ([]change, error) {
 	if len(step.parents) < 2 {
-		return step.Before, nil
+		return nil, nil
 	}
-	changed := map[string]bool{}
+	own := map[string]bool{}
 	for _, item := range step.After {
-		changed[item.Path] = true
+		own[item.Path] = true
 	}
-	before := step.Before[:len(step.Before):len(step.Before)]
+	var all []change
 	for _, parent := range step.parents {
 		changes, err := s.repo.diff(ctx, parent, step.Commit)
 		if err != nil {
 			return nil, err
 		}
-		for _, c := range changes {
-			if c.deleted() && !changed[c.path] {
-				before = append(before, c.before...)
-			}
-		}
+		all = append(all, slices.DeleteFunc(changes, func(c change) bool { return own[c.path] })...)
 	}
-	return before, nil
+	return all, nil
 }
 
 // TreeAt returns all the files as they are after a step of this snapshot: in
@@ -151,7 +180,7 @@ func (s *Snapshot) TreeAt(ctx context.Context, commit string) ([]Item, error) {
 	if commit == "" {
 		return s.repo.indexItems(ctx)
 	}
-	return s.repo.treeItems(ctx, "-r", commit)
+	return s.repo.wholeTree(ctx, commit)
 }
 
 // Whole reports whether the snapshot is one complete tree or folder.

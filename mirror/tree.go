@@ -14,7 +14,7 @@ func (r *Repo) Tree(ctx context.Context, revision string) (*Snapshot, error) {
 	}
 	commit := strings.TrimSpace(out.stdout)
 	s := &Snapshot{Scope: "the tree of " + revision, repo: r}
-	items, err := r.treeItems(ctx, "-r", commit)
+	items, err := r.wholeTree(ctx, commit)
 	if err != nil {
 		s.damaged(commit, err)
 	}
@@ -25,7 +25,7 @@ func (r *Repo) Tree(ctx context.Context, revision string) (*Snapshot, error) {
 // Lookup returns, by path, those of the paths that a commit has as a file,
 // link or submodule. It does not list the rest of the tree.
 func (r *Repo) Lookup(ctx context.Context, commit string, paths ...string) (map[string]Item, error) {
-	items, err := r.treeItems(ctx, append([]string{commit, "--"}, paths...)...)
+	items, _, err := r.treeItems(ctx, append([]string{commit, "--"}, paths...)...)
 	found := make(map[string]Item, len(items))
 	for _, item := range items {
 		found[item.Path] = item
@@ -33,15 +33,25 @@ func (r *Repo) Lookup(ctx context.Context, commit string, paths ...string) (map[
 	return found, err
 }
 
+// wholeTree returns all the files of a commit or tree that can be listed.
+func (r *Repo) wholeTree(ctx context.Context, id string) ([]Item, error) {
+	items, trees, err := r.treeItems(ctx, "-r", "-t", id)
+	if err == nil {
+		err = r.objects.verify(ctx, trees, map[string]bool{})
+	}
+	return items, err
+}
+
 // treeItems returns what ls-tree lists, even if it then fails.
-func (r *Repo) treeItems(ctx context.Context, args ...string) ([]Item, error) {
+func (r *Repo) treeItems(ctx context.Context, args ...string) (items []Item, trees []string, err error) {
 	out, err := r.git.run(ctx, nil, append([]string{"ls-tree", "-z", "--full-tree"}, args...)...)
-	var items []Item
 	for _, record := range out.records("\x00") {
 		meta, path, _ := strings.Cut(record, "\t")
-		if fields := strings.Fields(meta); fields[1] != "tree" {
+		if fields := strings.Fields(meta); fields[1] == "tree" {
+			trees = append(trees, fields[2])
+		} else {
 			items = append(items, treeItem(fields[0], fields[2], path))
 		}
 	}
-	return items, err
+	return items, trees, err
 }

@@ -1,0 +1,228 @@
+package mirror
+
+import (
+	"encoding/base64"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"secrev/internal/gittest"
+	"secrev/internal/standin"
+)
+
+func newMirror(t *testing.T) *Mirror { return New(filepath.Join(t.TempDir(), "mirror")) }
+
+func fetched(t *testing.T, m *Mirror, remote Remote) map[string]string {
+	t.Helper()
+	refs, err := m.Fetch(t.Context(), remote)
+	check(t, err)
+	return refs
+}
+
+func since(t *testing.T, m *Mirror, known []string, tips ...string) *Snapshot {
+	t.Helper()
+	repo := m.Open()
+	t.Cleanup(repo.Close)
+	s, err := repo.Between(t.Context(), known, tips)
+	check(t, err)
+	return s
+}
+
+func hosted(t *testing.T) (*standin.GitHub, *standin.Repo, Remote) {
+	g := standin.NewGitHub(t.TempDir(), t.Fatalf)
+	t.Cleanup(g.Close)
+	r := g.NewRepo("acme/api")
+	return g, r, Remote{URL: r.CloneURL(), User: "x-access-token", Password: g.PersonalToken("self")}
+}
+
+func TestFetchIsIncrementalAndTakesOnlyBranchesAndTags(t *testing.T) {
+	t.Parallel()
+	for _, format := range []string{"sha1", "sha256"} {
+		r, m := gittest.New(t, "--object-format="+format), newMirror(t)
+		remote := Remote{URL: r.Dir}
+		first := r.Commit("one", files{"a": "1"})
+		for _, ref := range []string{"heads/topic", "tags/moved", "tags/deleted", "pull/1/head", "replace/" + strings.Repeat("1", len(first))} {
+			r.Git("update-ref", "refs/"+ref, first)
+		}
+		same(t, "refs", len(fetched(t, m, remote)), 4)
+
+		second := r.Commit("two", files{"a": "2"})
+		r.Git("branch", "-m", "topic", "topic/deeper")
+		r.Git("tag", "-f", "moved")
+		r.Git("tag", "-d", "deleted")
+		want := map[string]string{"refs/heads/main": second, "refs/heads/topic/deeper": first, "refs/tags/moved": second}
+		same(t, "refs", fetched(t, m, remote), want)
+		all, _, err := m.Open().refs(t.Context())
+		check(t, err)
+		same(t, "all refs", all, want)
+		listing, err := remote.List(t.Context())
+		check(t, err)
+		same(t, "listing", listing, Listing{"refs/heads/main", want})
+		same(t, "builds", m.Builds(), 1)
+		check(t, m.Tidy(t.Context()))
+		wantItems(t, since(t, m, []string{first}, second), "a=2", "commit two")
+	}
+}
+
+func TestFetchMendsAMirror(t *testing.T) {
+	write := func(name, content string) func(string) error {
+		return func(dir string) error { return os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600) }
+	}
+	for name, c := range map[string]struct {
+		harm   func(dir string) error
+		builds int
+	}{
+		"stale lock": {write("refs/heads/main.lock", ""), 1},
+		"deleted":    {os.RemoveAll, 2},
+		"torn HEAD":  {write("HEAD", ""), 2},
+		"torn ref":   {write("refs/heads/main", "garbage"), 2},
+		"no objects": {func(dir string) error { return os.RemoveAll(filepath.Join(dir, "objects")) }, 2},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r, m := gittest.New(t), newMirror(t)
+			r.Commit("one", files{"a": "1"})
+			fetched(t, m, Remote{URL: r.Dir})
+			check(t, c.harm(m.dir))
+			r.Commit("two", files{"a": "2"})
+			tip := fetched(t, m, Remote{URL: r.Dir})["refs/heads/main"]
+			wantItems(t, since(t, m, nil, tip), "a=1", "a=2", "commit one", "commit two")
+			same(t, "builds", m.Builds(), c.builds)
+		})
+	}
+}
+
+func TestRebuildRestoresALostObject(t *testing.T) {
+	t.Parallel()
+	r, m := gittest.New(t), newMirror(t)
+	tip, blob := r.Commit("one", files{"a": "1"}), r.ID("HEAD:a")
+	fetched(t, m, Remote{URL: r.Dir})
+	check(t, os.Remove(filepath.Join(m.dir, "objects", blob[:2], blob[2:])))
+	wantItems(t, since(t, m, nil, tip), "a unreadable", "commit one")
+	check(t, m.Rebuild(t.Context(), Remote{URL: r.Dir}))
+	wantItems(t, since(t, m, nil, tip), "a=1", "commit one")
+}
+
+func TestAShallowRemoteIsFetchedAndShowsItsEdge(t *testing.T) {
+	r, commits := line(t)
+	m := newMirror(t)
+	s := since(t, m, nil, fetched(t, m, Remote{URL: r.Clone("--depth=1").Dir})["refs/heads/main"])
+	wantItems(t, s, "dir/a=3", "commit 3")
+	wantHoles(t, s, Hole{Kind: Shallow, Commit: commits[3]})
+}
+
+func TestPinTellsForcedAwayFromLostFromAnOutage(t *testing.T) {
+	t.Parallel()
+	g, r, remote := hosted(t)
+	m := newMirror(t)
+	same(t, "refs of an empty repository", len(fetched(t, m, remote)), 0)
+	base := r.Commit("base", nil)
+	forceAway := func(name string) string {
+		id := r.Commit(name, standin.Files{name: "1"})
+		r.Push()
+		r.Git("reset", "--hard", base)
+		r.ForcePush()
+		return id
+	}
+	collected := forceAway("collected")
+	r.Collect()
+	forced := forceAway("forced")
+	fetched(t, m, remote)
+
+	g.SetGitDown(true)
+	_, lost, err := m.Pin(t.Context(), remote, []string{forced})
+	wantError(t, err, "503")
+	same(t, "lost in an outage", lost, []Hole{})
+	_, err = m.Fetch(t.Context(), remote)
+	wantError(t, err, "503")
+	wantItems(t, since(t, m, nil, base), "commit base")
+	g.SetGitDown(false)
+
+	held, lost, err := m.Pin(t.Context(), remote, []string{collected, forced, base})
+	check(t, err)
+	same(t, "held", held, []string{forced, base})
+	wantHoles(t, &Snapshot{Holes: lost}, Hole{Kind: Lost, Commit: collected})
+	same(t, "refs", fetched(t, m, remote), map[string]string{"refs/heads/main": base})
+	wantItems(t, since(t, m, []string{base}, forced), "forced=1", "commit forced")
+
+	pins := func() int {
+		refs, _, err := m.Open().refs(t.Context(), pinPrefix)
+		check(t, err)
+		return len(refs)
+	}
+	same(t, "pins", pins(), 2)
+	check(t, m.Unpin(t.Context(), held))
+	same(t, "pins after Unpin", pins(), 0)
+	_, _, err = m.Pin(t.Context(), remote, []string{"--all"})
+	wantError(t, err, "not an object id")
+	same(t, "violations", g.Violations(), []string{})
+}
+
+func TestTheCredentialIsInNoArgumentFileOrError(t *testing.T) {
+	_, r, remote := hosted(t)
+	tip := r.Commit("one", nil)
+	r.Push()
+	program, err := exec.LookPath("git")
+	check(t, err)
+	dir := t.TempDir()
+	check(t, os.WriteFile(filepath.Join(dir, "git"), fmt.Appendf(nil, "#!/bin/sh\necho \"$@\" >>'%s/arguments'\nexec '%s' \"$@\"\n", dir, program), 0o700))
+	t.Setenv("PATH", dir+string(os.PathListSeparator)+os.Getenv("PATH"))
+	m := New(filepath.Join(dir, "mirror"))
+	same(t, "tip", fetched(t, m, remote)["refs/heads/main"], tip)
+	same(t, "files with the URL", gittest.Holding(t, dir, remote.URL), []string{filepath.Join(dir, "arguments")})
+
+	basic := base64.StdEncoding.EncodeToString([]byte(remote.User + ":" + remote.Password))
+	echo := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		http.Error(w, "refused "+basic+" and "+remote.Password, http.StatusForbidden)
+	}))
+	defer echo.Close()
+	remote.URL = echo.URL + "/acme/api.git"
+	_, err = m.Fetch(t.Context(), remote)
+	wantError(t, err, "refused [REDACTED] and [REDACTED]")
+	for _, secret := range []string{remote.Password, basic} {
+		same(t, "files with the credential", gittest.Holding(t, dir, secret), []string{})
+	}
+}
+
+func TestTheCredentialFollowsNoRedirect(t *testing.T) {
+	t.Parallel()
+	var reached atomic.Bool
+	other := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { reached.Store(true) }))
+	defer other.Close()
+	first := httptest.NewServer(http.RedirectHandler(other.URL+"/a.git/info/refs?service=git-upload-pack", http.StatusFound))
+	defer first.Close()
+	_, err := Remote{URL: first.URL + "/a.git", User: gittest.Token()}.List(t.Context())
+	wantError(t, err, "302")
+	same(t, "reached the other server", reached.Load(), false)
+}
+
+func TestParseRemote(t *testing.T) {
+	t.Parallel()
+	dir, token := gittest.Folder(t).Dir, gittest.Token()
+	for target, want := range map[string]Remote{
+		dir: {URL: dir}, "file://" + dir: {URL: dir},
+		"https://user:" + token + "@git.example.com/a": {"https://git.example.com/a", "user", token},
+		"https://" + token + "@git.example.com/a":      {"https://git.example.com/a", token, ""},
+		"ssh://git@git.example.com/a":                  {URL: "ssh://git@git.example.com/a"},
+		"git@git.example.com:a/b":                      {URL: "git@git.example.com:a/b"},
+		"http://127.0.0.1:1/a":                         {URL: "http://127.0.0.1:1/a"},
+	} {
+		got, err := ParseRemote(target)
+		check(t, err)
+		same(t, "remote", got, want)
+	}
+	for target, want := range map[string]string{
+		"http://git.example.com/a": "only on loopback", "git://git.example.com/a": "not an https", dir + "/typo": "does not exist",
+		"https://user:" + token + "@git.example.com:port/a": "not a valid URL",
+	} {
+		_, err := ParseRemote(target)
+		wantError(t, err, want)
+		same(t, "token in the error", strings.Contains(fmt.Sprint(err), token), false)
+	}
+}

@@ -1,0 +1,117 @@
+package mirror
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// damaged records a hole, once for each commit.
+func (s *Snapshot) damaged(commit string, err error) {
+	if commit == "" || !slices.ContainsFunc(s.Holes, func(h Hole) bool { return h.Commit == commit && h.Kind == Damaged }) {
+		s.Holes = append(s.Holes, Hole{Kind: Damaged, Commit: commit, Detail: err.Error()})
+	}
+}
+
+// walk returns a step for each commit that tips reach and known do not, oldest first.
+func (s *Snapshot) walk(ctx context.Context, known, tips []string) []Step {
+	revisions := slices.Clone(tips)
+	for _, id := range known {
+		revisions = append(revisions, "^"+id)
+	}
+	var steps []Step
+	if out, err := s.repo.git.run(ctx, revisions, "rev-list", "--parents", "--topo-order", "--reverse", "--stdin"); err == nil {
+		for _, line := range out.records("\n") {
+			ids := strings.Fields(line)
+			steps = append(steps, Step{Commit: ids[0], parents: ids[1:]})
+		}
+	} else {
+		holes := len(s.Holes)
+		if steps = s.salvage(ctx, known, tips); len(s.Holes) == holes {
+			s.damaged("", err)
+		}
+	}
+	s.fill(ctx, steps)
+	sound := map[string]bool{}
+	for i, step := range steps {
+		if err := s.verify(ctx, step, sound); err != nil {
+			s.damaged(step.Commit, err)
+		}
+		steps[i].After = append(steps[i].After, Item{Object: step.Commit, Kind: CommitMessage})
+		steps[i].trees = nil
+	}
+	return steps
+}
+
+// salvage follows parents itself, since git gives up on all tips at the first
+// commit that it cannot read. Each such commit is a hole.
+func (s *Snapshot) salvage(ctx context.Context, known, tips []string) []Step {
+	seen := map[string]bool{}
+	if len(known) > 0 {
+		out, _ := s.repo.git.run(ctx, known, "rev-list", "--stdin") // What it fails to list is read again.
+		for _, id := range out.records("\n") {
+			seen[id] = true
+		}
+	}
+	var steps []Step
+	var visit func(ids []string)
+	visit = func(ids []string) {
+		for _, id := range ids {
+			if seen[id] || ctx.Err() != nil {
+				continue
+			}
+			seen[id] = true
+			commit, err := s.repo.objects.parse(ctx, id)
+			if err != nil {
+				s.damaged(id, err)
+				continue
+			}
+			parents := commit.fields("parent")
+			visit(parents)
+			steps = append(steps, Step{Commit: id, parents: parents})
+		}
+	}
+	visit(tips)
+	return steps
+}
+
+// fill diffs the commits. git stops at the first that is damaged, so fill
+// finds that one, records it and goes on behind it. The damage may lie in a
+// parent, so all of that commit's tree that can be listed counts as new.
+func (s *Snapshot) fill(ctx context.Context, steps []Step) {
+	const mostHoles = 20
+	for len(steps) > 0 && ctx.Err() == nil {
+		whole, err := s.repo.diffSteps(ctx, steps)
+		if err == nil {
+			return
+		}
+		step := &steps[whole]
+		if len(s.Holes) >= mostHoles {
+			s.damaged(step.Commit, fmt.Errorf("%d commits from here on were not read: %w", len(steps)-whole, err))
+			return
+		}
+		if _, err := s.repo.diffSteps(ctx, steps[whole:whole+1]); err != nil {
+			s.damaged(step.Commit, err)
+			step.Before = nil
+			step.After, _ = s.repo.wholeTree(ctx, step.Commit) // The hole covers this too.
+		}
+		steps = steps[whole+1:]
+	}
+}
+
+// verify checks a commit and the trees that its diff rests on against their
+// ids, and records a commit that git shows without the parents that it names.
+func (s *Snapshot) verify(ctx context.Context, step Step, sound map[string]bool) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	commit, err := s.repo.objects.parse(ctx, step.Commit)
+	if err != nil {
+		return err
+	}
+	if len(step.parents) == 0 && commit.field("parent") != "" {
+		s.Holes = append(s.Holes, Hole{Kind: Shallow, Commit: step.Commit, Detail: "this is a shallow clone, and the commits before this one are not in it"})
+	}
+	return s.repo.objects.verify(ctx, append(step.trees, commit.field("tree")), sound)
+}
