@@ -27,16 +27,16 @@ func (p *pass) attribute(ctx context.Context, copies map[string]int) []decide.Fi
 	var findings []decide.Finding
 	for _, step := range steps {
 		after, kept := p.compare(ctx, step)
-		held := map[spot]int{}
+		present := map[spot]int{}
 		for _, f := range after {
-			held[spot{f.ID, f.First().Path}]++
+			present[spot{f.ID, f.First().Path}]++
 		}
 		// The introduced ones go first, to be the ones that are shown.
 		for _, old := range []bool{false, true} {
 			for i, f := range after {
 				at := f.First()
 				here := spot{f.ID, at.Path}
-				if kept[i] != old || old && shown[here] >= held[here] {
+				if kept[i] != old || old && shown[here] >= present[here] {
 					continue
 				}
 				shown[here]++
@@ -70,13 +70,38 @@ func (p *pass) in(items []mirror.Item) []decide.Finding {
 func (p *pass) read(ctx context.Context, items []mirror.Item) {
 	var unread []mirror.Item
 	for _, item := range items {
-		if _, done := p.found[key(item)]; !done && item.Kind != mirror.Opaque &&
-			!p.policy.Excludes(item.Path) && p.scanner.Reads(Classify(item)) {
+		if _, done := p.found[key(item)]; !done && p.readable(item) {
 			p.found[key(item)] = nil
 			unread = append(unread, item)
 		}
 	}
 	_, _ = p.scan(ctx, unread, func() {}) // See attribute for what a failure means.
+}
+
+func (p *pass) readable(item mirror.Item) bool {
+	return item.Kind != mirror.Opaque && !p.policy.Excludes(item.Path) && p.scanner.Reads(Classify(item))
+}
+
+// held returns the occurrences that a base can account for. Each parent of a
+// merge has its own version of a file, and what several share counts once.
+func (p *pass) held(base []mirror.Item) []decide.Finding {
+	type line struct{ id, path, excerpt string }
+	most := map[line]int{}
+	var found []decide.Finding
+	for _, item := range base {
+		if !p.sound[key(item)] {
+			continue
+		}
+		here := map[line]int{}
+		for _, f := range p.found[key(item)] {
+			l := line{f.ID, item.Path, f.First().Excerpt}
+			if here[l]++; here[l] > most[l] {
+				most[l]++
+				found = append(found, f)
+			}
+		}
+	}
+	return found
 }
 
 // compare returns a step's findings, and which of them its base had already.
@@ -90,20 +115,38 @@ func (p *pass) compare(ctx context.Context, step mirror.Step) ([]decide.Finding,
 			files = append(files, f)
 		}
 	}
-	kept := decide.Kept(p.in(step.Before), files)
+	kept := decide.Kept(p.held(step.Before), files)
 	if slices.Contains(kept, false) {
-		if before, err := p.snapshot.Displaced(ctx, step); err == nil && len(before) > len(step.Before) {
-			p.read(ctx, before)
-			kept = decide.Kept(p.in(before), files)
+		if renamed := p.keptAcrossRenames(ctx, step, files); renamed != nil {
+			kept = renamed
 		}
 	}
 	return append(files, messages...), append(kept, make([]bool, len(messages))...)
 }
 
+// keptAcrossRenames judges a merge against the old side of its parents' renames
+// too, less what their new side already holds. It returns nil if there are none.
+func (p *pass) keptAcrossRenames(ctx context.Context, step mirror.Step, files []decide.Finding) []bool {
+	before, err := p.snapshot.Displaced(ctx, step)
+	if err != nil {
+		return nil
+	}
+	if p.read(ctx, before); len(p.held(before)) == len(p.held(step.Before)) {
+		return nil
+	}
+	inherited, err := p.snapshot.Inherited(ctx, step)
+	if err != nil {
+		return nil
+	}
+	p.read(ctx, inherited)
+	taken := p.held(inherited)
+	return decide.Kept(p.held(before), slices.Concat(taken, files))[len(taken):]
+}
+
 // copies returns the most places that id holds at one time, given the commit of
 // each occurrence that was introduced. Only a suppression that limits places
 // needs that exactly, and only then are whole trees read: the untouched files
-// may hold the copies that pass the limit.
+// may hold the copies that pass the limit, so one that cannot be read passes it.
 func (p *pass) copies(ctx context.Context, id string, commits []string, findings []decide.Finding) int {
 	limit := p.policy.PlaceLimit(id)
 	if limit == 0 || !p.snapshot.Change && len(commits) <= limit || p.snapshot.Whole() {
@@ -112,17 +155,28 @@ func (p *pass) copies(ctx context.Context, id string, commits []string, findings
 	isID := func(f decide.Finding) bool { return f.ID == id }
 	messages := count(findings, func(f decide.Finding) bool { return isID(f) && f.First().Path == "" })
 	most := 0
-	for _, commit := range slices.Compact(commits) {
+	// Branches that each keep to the limit may pass it once they are merged.
+	for _, commit := range slices.Compact(append(commits, p.newestCommit()...)) {
 		tree, err := p.snapshot.TreeAt(ctx, commit)
-		if err != nil {
+		p.read(ctx, tree)
+		if err != nil || slices.ContainsFunc(tree, func(item mirror.Item) bool { return !p.sound[key(item)] && p.readable(item) }) {
 			return limit + 1
 		}
-		p.read(ctx, tree)
 		if most = max(most, messages+count(p.in(tree), isID)); most > limit {
 			break
 		}
 	}
 	return most
+}
+
+// newestCommit returns the snapshot's last commit, if it has one.
+func (p *pass) newestCommit() []string {
+	for _, step := range slices.Backward(p.snapshot.Steps) {
+		if step.IsCommit() {
+			return []string{step.Commit}
+		}
+	}
+	return nil
 }
 
 func count(findings []decide.Finding, is func(decide.Finding) bool) int {

@@ -89,10 +89,10 @@ func (c *Cache) Get(path, digest string) (Outcome, bool) {
 	return o, hit && (len(value) == 0 || json.Unmarshal(value, &o) == nil)
 }
 
-// Put remembers an outcome until Save, unless it is a gap. It keeps no path,
-// which could hold a secret.
+// Put remembers an outcome until Save, if the content alone decided it: never
+// a gap or an absent tool. It keeps no path, which could hold a secret.
 func (c *Cache) Put(path, digest string, o Outcome) {
-	if c == nil || digest == "" || o.Bucket.IsGap() {
+	if c == nil || digest == "" || !slices.Contains([]decide.Bucket{decide.Checked, decide.Partial, decide.Opaque}, o.Bucket) {
 		return
 	}
 	var value []byte
@@ -111,7 +111,7 @@ func (c *Cache) Put(path, digest string, o Outcome) {
 	}
 	s, key := c.lock(path, digest)
 	defer s.mu.Unlock()
-	record := append(key[:], value...)
+	record := slices.Concat(key[:], value)
 	s.unsaved = append(append(s.unsaved, "\n"+checksum(record)+" "...), record...)
 }
 

@@ -45,7 +45,7 @@ func (g Gate) Run(ctx context.Context, snapshot *mirror.Snapshot, policy decide.
 	items := population(snapshot)
 	in.Unclaimed = g.unclaimed(items, policy)
 	for _, scanner := range g.Scanners {
-		p := pass{scanner: scanner, snapshot: snapshot, policy: policy, found: map[decide.Item][]decide.Finding{}}
+		p := pass{scanner: scanner, snapshot: snapshot, policy: policy, found: map[decide.Item][]decide.Finding{}, sound: map[decide.Item]bool{}}
 		p.cache = OpenCache(g.CacheDir, scanner)
 		plan, report := p.cover(ctx, items, g.Progress)
 		plan.Required = slices.Contains(g.Required, scanner.Name())
@@ -122,6 +122,8 @@ type pass struct {
 	cache    *Cache
 	// found has a key for each item read so far, of the population or its base.
 	found map[decide.Item][]decide.Finding
+	// sound holds those of them whose reading did not fail.
+	sound map[decide.Item]bool
 }
 
 // cover plans what is expected of the scanner, and then runs it.
@@ -147,7 +149,7 @@ func (p *pass) cover(ctx context.Context, members []member, progress func(string
 		}
 	})
 	if err != nil {
-		report.Failure = err.Error()
+		report.Failure = cmp.Or(err.Error(), "the scanner failed and gave no reason")
 	}
 	var commits map[decide.Item]string
 	for _, o := range outcomes {
@@ -180,7 +182,7 @@ func (p *pass) scan(ctx context.Context, items []mirror.Item, done func()) (outc
 		for _, f := range o.Findings {
 			found = append(found, locate(f, o.Item))
 		}
-		p.found[key(o.Item)] = found
+		p.found[key(o.Item)], p.sound[key(o.Item)] = found, o.Bucket != decide.Failed
 	}
 	return outcomes, err
 }
