@@ -67,19 +67,20 @@ func readFile(name string) (map[string]string, error) {
 // parse reads NAME=value lines. It expands nothing, since secrets hold dollar
 // signs, and its errors quote nothing, since a line may hold one.
 func parse(data []byte) (map[string]string, error) {
-	assignment := regexp.MustCompile(`^(?:export\s+)?(\w+)\s*=(?:\s*"([^"]*)"|\s*'([^']*)'|()|\s*([^\s"'].*?))(?:\s+#.*)?$`)
+	assignment := regexp.MustCompile(`^(?:export\s+)?(\w+)\s*=(?:\s*"([^"]*)"|\s*'([^']*)'|()|\s*([^\s"'“”„‘’].*?))(?:\s+#.*)?$`)
 	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
 	if err != nil {
 		return nil, err
 	}
 	values := map[string]string{}
-	for i, line := range strings.Split(string(text), "\n") {
+	plain := strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(string(text))
+	for i, line := range strings.Split(plain, "\n") {
 		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
 			continue
 		}
 		match := assignment.FindStringSubmatch(line)
 		if match == nil {
-			return nil, fmt.Errorf("line %d is not NAME=value on one line, or has an unclosed quote", i+1)
+			return nil, fmt.Errorf("line %d is not NAME=value on one line, or has an unclosed or curly quote", i+1)
 		}
 		values[match[1]] = strings.Join(match[2:], "")
 	}

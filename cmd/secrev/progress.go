@@ -31,11 +31,15 @@ const (
 func startProgress(out *os.File) *progress {
 	p := &progress{out: out}
 	if term.IsTerminal(int(out.Fd())) && os.Getenv("TERM") != "dumb" {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		p.timer = time.AfterFunc(progressDelay, p.draw)
+		p.start()
 	}
 	return p
+}
+
+func (p *progress) start() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.timer = time.AfterFunc(progressDelay, p.draw)
 }
 
 func (p *progress) update(scanner string, done, total int) {
