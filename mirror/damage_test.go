@@ -83,10 +83,11 @@ func TestASwappedTreeIsAHole(t *testing.T) {
 	for _, tree := range []string{"^{tree}", ":dir"} {
 		t.Run(tree, func(t *testing.T) {
 			r, commits := line(t)
-			r.Swap(r.ID(commits[3]+tree), r.ID(commits[2]+tree))
+			swapped := r.ID(commits[3] + tree)
+			r.Swap(swapped, r.ID(commits[2]+tree))
 			s := history(t, r)
 			wantItems(t, s, messagesAnd("dir/a=0", "dir/a=1", "dir/a=2")...)
-			wantHoles(t, s, Hole{Kind: Damaged, Commit: commits[3], Detail: "does not match its id"})
+			wantHoles(t, s, Hole{Kind: Damaged, Commit: commits[3], Detail: swapped})
 
 			s, err := open(t, r.Dir).Tree(t.Context(), "HEAD")
 			check(t, err)

@@ -3,15 +3,10 @@ package mirror
 import (
 	"bufio"
 	"context"
-	"crypto/sha1"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
-	"hash"
 	"io"
 	"os/exec"
-	"strconv"
 	"strings"
 	"sync"
 )
@@ -43,17 +38,20 @@ func (o *objects) take() (*batch, error) {
 
 	// The process outlives any one caller's context; open watches that.
 	b := &batch{cmd: o.git.command(context.Background(), "cat-file", "--batch")}
-	b.cmd.Stderr = &b.stderr
 	var err error
 	if b.in, err = b.cmd.StdinPipe(); err != nil {
 		return nil, err
 	}
+	return b, b.start()
+}
+
+func (b *batch) start() error {
 	out, err := b.cmd.StdoutPipe()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	b.out = bufio.NewReaderSize(out, 64<<10)
-	return b, b.cmd.Start()
+	b.out, b.cmd.Stderr = bufio.NewReaderSize(out, 64<<10), &b.stderr
+	return b.cmd.Start()
 }
 
 func (o *objects) give(b *batch) {
@@ -83,11 +81,8 @@ func (b *batch) end(cause error) error {
 // An object is the content of one git object. Read and Close fail if the
 // content does not hash to its id, which git itself does not check.
 type object struct {
-	kind    string
-	size    int64
-	id      string
+	header
 	left    int64
-	sum     hash.Hash
 	err     error
 	batch   *batch
 	pool    *objects
@@ -102,28 +97,20 @@ func (o *objects) open(ctx context.Context, id string) (*object, error) {
 	if err != nil {
 		return nil, err
 	}
-	obj := &object{id: id, batch: b, pool: o, unwatch: context.AfterFunc(ctx, b.kill), sum: sha1.New()}
-	if len(id) == 2*sha256.Size {
-		obj.sum = sha256.New()
-	}
-	var header string
+	obj := &object{batch: b, pool: o, unwatch: context.AfterFunc(ctx, b.kill)}
+	var line string
 	if _, err = io.WriteString(b.in, id+"\n"); err == nil {
-		header, err = b.out.ReadString('\n')
-	}
-	fields := strings.Fields(header)
-	if err == nil && len(fields) != 3 {
-		obj.release(nil)
-		return nil, fmt.Errorf("object %s is missing from the repository, or damaged", id)
-	}
-	if err == nil {
-		obj.size, err = strconv.ParseInt(fields[2], 10, 64)
+		line, err = b.out.ReadString('\n')
 	}
 	if err != nil {
 		obj.release(err)
 		return nil, obj.err
 	}
-	obj.kind, obj.left = fields[1], obj.size
-	fmt.Fprintf(obj.sum, "%s %d\x00", obj.kind, obj.size)
+	if obj.header, err = parseHeader(line); err != nil {
+		obj.release(nil)
+		return nil, err
+	}
+	obj.left = obj.size
 	return obj, nil
 }
 
@@ -158,13 +145,7 @@ func (o *object) Read(p []byte) (int, error) {
 }
 
 func (o *object) finish() {
-	_, err := o.batch.out.ReadByte() // The newline after the content.
-	if err == nil && hex.EncodeToString(o.sum.Sum(nil)) != o.id {
-		err = fmt.Errorf("object %s is damaged: its content does not match its id", o.id)
-	} else if err != nil {
-		err = io.ErrUnexpectedEOF
-	}
-	if o.release(err); o.err == nil {
+	if o.release(o.end(o.batch.out)); o.err == nil {
 		o.err = io.EOF
 	}
 }
@@ -218,25 +199,6 @@ func (p parsed) fields(name string) []string {
 }
 
 func (p parsed) field(name string) string { return append(p.fields(name), "")[0] }
-
-// verify reads those of ids that are not yet known to be sound. git lists a
-// tree without checking it, so other content under its id would hide files.
-func (o *objects) verify(ctx context.Context, ids []string, sound map[string]bool) error {
-	for _, id := range ids {
-		if sound[id] {
-			continue
-		}
-		obj, err := o.open(ctx, id)
-		if err == nil {
-			_, err = io.Copy(io.Discard, obj)
-		}
-		if err != nil {
-			return err
-		}
-		sound[id] = true
-	}
-	return nil
-}
 
 // kinds returns the type of each id that the repository has.
 func (g git) kinds(ctx context.Context, ids []string) (map[string]string, error) {

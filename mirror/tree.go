@@ -37,7 +37,7 @@ func (r *Repo) Lookup(ctx context.Context, commit string, paths ...string) (map[
 func (r *Repo) wholeTree(ctx context.Context, id string) ([]Item, error) {
 	items, trees, err := r.treeItems(ctx, "-r", "-t", id)
 	if err == nil {
-		err = r.objects.verify(ctx, trees, map[string]bool{})
+		err = r.git.verify(ctx, trees)
 	}
 	return items, err
 }

@@ -7,6 +7,9 @@ import (
 	"strings"
 )
 
+// mostHoles is the number of holes after which no more damage is looked for.
+const mostHoles = 20
+
 // damaged records a hole, once for each commit.
 func (s *Snapshot) damaged(commit string, err error) {
 	if commit == "" || !slices.ContainsFunc(s.Holes, func(h Hole) bool { return h.Commit == commit && h.Kind == Damaged }) {
@@ -33,10 +36,10 @@ func (s *Snapshot) walk(ctx context.Context, known, tips []string) []Step {
 		}
 	}
 	s.fill(ctx, steps)
-	sound := map[string]bool{}
+	s.checkTrees(ctx, steps)
 	for i, step := range steps {
-		if err := s.verify(ctx, step, sound); err != nil {
-			s.damaged(step.Commit, err)
+		if len(step.parents) == 0 {
+			s.checkRoot(ctx, step.Commit)
 		}
 		steps[i].After = append(steps[i].After, Item{Object: step.Commit, Kind: CommitMessage})
 		steps[i].trees = nil
@@ -80,7 +83,6 @@ func (s *Snapshot) salvage(ctx context.Context, known, tips []string) []Step {
 // finds that one, records it and goes on behind it. The damage may lie in a
 // parent, so all of that commit's tree that can be listed counts as new.
 func (s *Snapshot) fill(ctx context.Context, steps []Step) {
-	const mostHoles = 20
 	for len(steps) > 0 && ctx.Err() == nil {
 		whole, err := s.repo.diffSteps(ctx, steps)
 		if err == nil {
@@ -100,18 +102,32 @@ func (s *Snapshot) fill(ctx context.Context, steps []Step) {
 	}
 }
 
-// verify checks a commit and the trees that its diff rests on against their
-// ids, and records a commit that git shows without the parents that it names.
-func (s *Snapshot) verify(ctx context.Context, step Step, sound map[string]bool) error {
-	if err := ctx.Err(); err != nil {
-		return err
+// checkTrees verifies the trees that the diffs rest on, and finds a commit
+// with a damaged one by halving.
+func (s *Snapshot) checkTrees(ctx context.Context, steps []Step) {
+	if len(s.Holes) >= mostHoles || ctx.Err() != nil {
+		return
 	}
-	commit, err := s.repo.objects.parse(ctx, step.Commit)
+	var trees []string
+	for _, step := range steps {
+		trees = append(append(trees, step.Commit+"^{tree}"), step.trees...)
+	}
+	switch err := s.repo.git.verify(ctx, trees); {
+	case err == nil:
+	case len(steps) == 1:
+		s.damaged(steps[0].Commit, err)
+	default:
+		s.checkTrees(ctx, steps[:len(steps)/2])
+		s.checkTrees(ctx, steps[len(steps)/2:])
+	}
+}
+
+// checkRoot records a commit that git shows without the parents that it names.
+func (s *Snapshot) checkRoot(ctx context.Context, commit string) {
+	p, err := s.repo.objects.parse(ctx, commit)
 	if err != nil {
-		return err
+		s.damaged(commit, err)
+	} else if p.field("parent") != "" {
+		s.Holes = append(s.Holes, Hole{Kind: Shallow, Commit: commit, Detail: "this is a shallow clone, and the commits before this one are not in it"})
 	}
-	if len(step.parents) == 0 && commit.field("parent") != "" {
-		s.Holes = append(s.Holes, Hole{Kind: Shallow, Commit: step.Commit, Detail: "this is a shallow clone, and the commits before this one are not in it"})
-	}
-	return s.repo.objects.verify(ctx, append(step.trees, commit.field("tree")), sound)
 }
