@@ -73,7 +73,7 @@ func (e Entry) section() slack.Section {
 	if e.Kind != decide.Secret {
 		what = fmt.Sprintf("%s (%s)", clip(e.Title), e.Rule)
 	}
-	since := "Since: " + stamp(e.Since) + prefixed(", on ", shortRef(e.Ref)) + prefixed(", pushed by ", e.Pusher)
+	since := "Known since: " + stamp(e.Since) + prefixed(", on ", shortRef(e.Ref)) + prefixed(", pushed by ", e.Pusher)
 	var gone, proposed, suppress string
 	if e.Gone && e.Kind == decide.Secret {
 		gone = "The commit was forced away or its ref deleted, but it could still be fetched: treat it as exposed."

@@ -67,9 +67,14 @@ func Lapsed(repo store.Repo, entries []Entry, denominator string) slack.Message 
 	return compose(fmt.Sprintf("No longer suppressed or excluded in %s: %s", label(repo), summary(entries)), entries, "Last scan: "+denominator)
 }
 
-// MadePublic tells again of the open secrets of a repository that anyone can now read.
+// MadePublic tells again of the open secrets of a repository that anyone can now
+// read, or could for a time.
 func MadePublic(repo store.Repo, entries []Entry, denominator string) slack.Message {
-	return compose(fmt.Sprintf("%s was made public with %s open", repo.Name, summary(entries)), entries, "Last scan: "+denominator)
+	made := "public"
+	if repo.Visibility != store.Public {
+		made = "public for a time"
+	}
+	return compose(fmt.Sprintf("%s was made %s with %s open", repo.Name, made, summary(entries)), entries, "Last scan: "+denominator)
 }
 
 // Digest tells of what was already there. scanned repositories were read, for

@@ -23,12 +23,14 @@ type Finding struct {
 	Repo            int64
 	Told            Told
 	FoundAt, SeenAt time.Time
+	// Tips reach all that a gap hides. Its places do not: they name one commit for each path.
+	Tips []string
 }
 
-const selectFindings = `SELECT repo, told, data, found_at, seen_at FROM findings `
+const selectFindings = `SELECT repo, told, data, tips, found_at, seen_at FROM findings `
 
 func findingColumns(f *Finding) []any {
-	return []any{&f.Repo, &f.Told, asJSON{&f.Finding}, ms{&f.FoundAt}, ms{&f.SeenAt}}
+	return []any{&f.Repo, &f.Told, asJSON{&f.Finding}, asJSON{&f.Tips}, ms{&f.FoundAt}, ms{&f.SeenAt}}
 }
 
 // Finding returns one finding of a repository.
@@ -50,9 +52,9 @@ func (tx *Tx) SeriousFindings(repo int64) []Finding {
 func (tx *Tx) PutFinding(f Finding) {
 	f.Blocking, f.Suppression = false, nil
 	serious := f.Severity.Serious() || f.Kind == decide.Gap || f.Kind == decide.OptOut
-	tx.exec(`INSERT INTO findings VALUES ($1, $2, $3, $4, $5, $6, $6)
-		ON CONFLICT (repo, id) DO UPDATE SET serious = $3, told = $4, data = $5, seen_at = $6`,
-		f.Repo, f.ID, serious, f.Told, asJSON{&f.Finding}, ms{&tx.Now})
+	tx.exec(`INSERT INTO findings VALUES ($1, $2, $3, $4, $5, $6, $7, $7)
+		ON CONFLICT (repo, id) DO UPDATE SET serious = $3, told = $4, data = $5, tips = $6, seen_at = $7`,
+		f.Repo, f.ID, serious, f.Told, asJSON{&f.Finding}, asJSON{&f.Tips}, ms{&tx.Now})
 }
 
 // SetTold records how far the telling of a finding has come.

@@ -28,6 +28,13 @@ func (tx *Tx) Hints(repo int64) []Hint {
 		FROM hints WHERE repo = $1 AND NOT done ORDER BY received_at, delivery`, repo)
 }
 
+// StrayHints counts the unfinished hints that are about no stored repository:
+// those about an installation, and about a repository that is still to be looked up.
+func (tx *Tx) StrayHints() int {
+	n, _ := first(all(tx, column[int], `SELECT COUNT(*) FROM hints WHERE NOT done AND repo NOT IN (SELECT id FROM repos)`))
+	return n
+}
+
 // FinishHints marks hints as dealt with. Their delivery ids stay, to know a redelivery by.
 func (tx *Tx) FinishHints(hints []Hint) {
 	for _, h := range hints {

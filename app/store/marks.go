@@ -110,11 +110,6 @@ func (tx *Tx) PutDigestPart(p DigestPart) {
 	tx.exec(`INSERT INTO digest_parts VALUES ($1, $2, $3) ON CONFLICT (repo, scanner) DO UPDATE SET data = $3`, p.Repo, p.Scanner, asJSON{&p})
 }
 
-// AwaitsDigest reports whether the next digest has a part for k.
-func (tx *Tx) AwaitsDigest(k Key) bool {
-	return len(all(tx, column[int], `SELECT 1 FROM digest_parts WHERE repo = $1 AND scanner = $2`, k.Repo, k.Scanner)) > 0
-}
-
 // DigestParts returns the parts of the next digest.
 func (tx *Tx) DigestParts() []DigestPart {
 	return all(tx, func(p *DigestPart) []any { return []any{&p.Repo, &p.Scanner, asJSON{p}} },

@@ -37,8 +37,12 @@ func (tx *Tx) Owes(t Task) bool {
 	return len(all(tx, column[int], `SELECT 1 FROM work WHERE kind = $1 AND subject = $2`, t.Kind, t.Subject)) > 0
 }
 
-// OweAll makes every task due, whatever a process that died had made of it.
-func (tx *Tx) OweAll() { tx.exec(`UPDATE work SET queued = FALSE, due_at = $1`, ms{&tx.Now}) }
+// OweAll makes every task due, whatever a process that died had made of it. One
+// that was failing counts as such only once it fails again, since a restart is
+// how a cause gets mended; it then keeps the time of its first failure.
+func (tx *Tx) OweAll() {
+	tx.exec(`UPDATE work SET queued = FALSE, due_at = $1, failures = 0`, ms{&tx.Now})
+}
 
 // TakeDue returns the due tasks that have no job, and notes that they now do.
 func (tx *Tx) TakeDue() []Work {

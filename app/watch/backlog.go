@@ -15,7 +15,8 @@ import (
 func (w *Watcher) planBacklog(tx *store.Tx, a advance) {
 	b := tx.Backlog(a.key)
 	task := store.Task{Kind: kindBacklog, Subject: a.key.Repo}
-	reason, behind := "", tips(a.to.Refs)
+	// What the push forced away was read under the old policy, like the rest.
+	reason, behind := "", distinct(tips(a.to.Refs), a.want)
 	switch {
 	case a.from.Version == 0 && !lifts(a.policy, a.to.Policy):
 		reason, behind = "first scan", tips(a.base)
@@ -26,7 +27,7 @@ func (w *Watcher) planBacklog(tx *store.Tx, a advance) {
 	case lifts(a.from.Policy, a.to.Policy) || lifts(a.policy, a.to.Policy):
 		reason = "an opt-out was lifted"
 	case b.Version == 0 && slices.ContainsFunc(openFindings(tx, a.key), func(f store.Finding) bool { return retryDue(f, tx.Now) }):
-		reason = "gaps tried again"
+		reason, behind = "gaps tried again", nil
 	default:
 		if b.Version > 0 && !tx.Owes(task) {
 			w.Queue.Wake(tx, task, queue.Bulk)
@@ -54,11 +55,9 @@ func lifts(before, after decide.Policy) bool {
 }
 
 // retryDue reports whether to try a gap again: after as long as it has lasted,
-// between a minute and a day. The same rules give the same answer for an item
-// that is oversize or unparsed, so those wait for new rules.
+// between a minute and a day.
 func retryDue(f store.Finding, now time.Time) bool {
-	return f.OpenGap() && !fromPolicy(f.Finding) && f.Rule != string(decide.Oversize) && f.Rule != string(decide.Unparsed) &&
-		now.Sub(f.SeenAt) >= min(max(f.SeenAt.Sub(f.FoundAt), time.Minute), 24*time.Hour)
+	return f.OpenGap() && mayMend(f.Finding) && now.Sub(f.SeenAt) >= min(max(f.SeenAt.Sub(f.FoundAt), time.Minute), 24*time.Hour)
 }
 
 // backlog reads the history that lies behind a repository's marks.
@@ -71,7 +70,7 @@ func (w *Watcher) backlog(ctx context.Context, id int64) (queue.Next, error) {
 	return queue.Next{}, nil
 }
 
-// readBacklog also reads the commit of each gap, and closes the gaps that do
+// readBacklog also reads what each gap hid, and closes the gaps that do
 // not show again. What it finds waits for the digest.
 func (w *Watcher) readBacklog(ctx context.Context, id int64, scanner scan.Scanner) error {
 	key := store.Key{Repo: id, Scanner: scanner.Name()}
@@ -86,23 +85,30 @@ func (w *Watcher) readBacklog(ctx context.Context, id int64, scanner scan.Scanne
 	}); err != nil || b.Version == 0 || repo.State != store.Active {
 		return err
 	}
-	v, err := w.visit(ctx, repo)
+	// What it learns of the repository is not recorded: the listing would then
+	// take a push that no sync has seen for one that is known.
+	v, err := w.locate(ctx, repo)
+	if err == nil {
+		err = w.fetch(ctx, v)
+	}
 	if err != nil {
 		return err
 	}
 	want := b.Tips
 	for _, gap := range gaps {
+		want = append(want, gap.Tips...)
 		for _, at := range gap.Places {
 			want = append(want, at.Commit)
 		}
 	}
-	result, err := w.read(ctx, v, scanner, nil, distinct(want), policy)
+	want = distinct(want)
+	result, err := w.read(ctx, v, scanner, nil, want, policy)
 	if err != nil {
 		return err
 	}
 	if err := w.Store.Do(ctx, func(tx *store.Tx) {
 		// A gap that shows again is stored anew, and so is not closed.
-		for _, f := range save(tx, key, result) {
+		for _, f := range save(tx, key, result, want) {
 			tx.SetTold(id, f.ID, store.ToDigest)
 		}
 		if !policy.Skip {

@@ -15,6 +15,17 @@ func needsPerson(f decide.Finding) bool { return f.Blocking || f.OpenGap() || f.
 // lasts exactly as long as that does.
 func fromPolicy(f decide.Finding) bool { return f.Kind == decide.OptOut || f.Rule == decide.RulePolicy }
 
+// policyFindings returns a policy's opt-outs, and its gap if it is broken.
+func policyFindings(policy decide.Policy) []decide.Finding {
+	return decide.Merge(slices.Concat(policy.OptOuts(), policy.Gaps()))
+}
+
+// mayMend reports whether f is a gap that another try could close. The same
+// rules give the same answer for an item that is oversize or unparsed.
+func mayMend(f decide.Finding) bool {
+	return f.Kind == decide.Gap && !fromPolicy(f) && f.Rule != string(decide.Oversize) && f.Rule != string(decide.Unparsed)
+}
+
 // policyOf returns the policy at a mark, with the operator's entries.
 func policyOf(tx *store.Tx, key store.Key) decide.Policy {
 	return withOperator(tx.Mark(key).Policy, tx.Suppressions(key.Repo))
@@ -47,8 +58,8 @@ const mostPlaces = 200
 
 // save stores a result's coverage and what it introduced, and returns the
 // findings that need a person and have not alarmed. What was there before is
-// the backlog's to find.
-func save(tx *store.Tx, key store.Key, result decide.Result) []store.Finding {
+// the backlog's to find. tips are those of the scan.
+func save(tx *store.Tx, key store.Key, result decide.Result, tips []string) []store.Finding {
 	if _, scanned := tx.Scan(key); !scanned || result.Coverage[0].Expected > 0 {
 		tx.PutScan(key, store.Scan{Coverage: result.Coverage})
 	}
@@ -57,7 +68,7 @@ func save(tx *store.Tx, key store.Key, result decide.Result) []store.Finding {
 		if f.Preexisting || fromPolicy(f) {
 			continue
 		}
-		if stored := put(tx, key.Repo, f); needsPerson(f) && stored.Told != store.Alarmed {
+		if stored := put(tx, key.Repo, f, tips); needsPerson(f) && stored.Told != store.Alarmed {
 			stored.Finding = f
 			news = append(news, stored)
 		}
@@ -66,7 +77,7 @@ func save(tx *store.Tx, key store.Key, result decide.Result) []store.Finding {
 }
 
 // put adds a sighting to what is known of a finding, and returns it as stored.
-func put(tx *store.Tx, repo int64, f decide.Finding) store.Finding {
+func put(tx *store.Tx, repo int64, f decide.Finding, tips []string) store.Finding {
 	stored, known := tx.Finding(repo, f.ID)
 	if known {
 		copies := max(f.Copies, stored.Copies)
@@ -77,6 +88,9 @@ func put(tx *store.Tx, repo int64, f decide.Finding) store.Finding {
 	}
 	f.Places = f.Places[:min(len(f.Places), mostPlaces)]
 	stored.Finding = f
+	if mayMend(f) && f.Rule != decide.RuleLostCommit && f.Rule != decide.RuleShallow { // Each of these is one commit.
+		stored.Tips = distinct(stored.Tips, tips)
+	}
 	tx.PutFinding(stored)
 	return stored
 }
@@ -84,7 +98,7 @@ func put(tx *store.Tx, repo int64, f decide.Finding) store.Finding {
 // savePolicy makes the stored opt-outs and policy gap those of a policy, and
 // returns the ones that are new.
 func savePolicy(tx *store.Tx, repo int64, policy decide.Policy, commit string) []store.Finding {
-	current := decide.Merge(slices.Concat(policy.OptOuts(), policy.Gaps()))
+	current := policyFindings(policy)
 	for _, old := range tx.SeriousFindings(repo) {
 		if i := slices.IndexFunc(current, func(f decide.Finding) bool { return f.ID == old.ID }); i >= 0 {
 			current = slices.Delete(current, i, i+1)
@@ -95,7 +109,7 @@ func savePolicy(tx *store.Tx, repo int64, policy decide.Policy, commit string) [
 	news := make([]store.Finding, len(current))
 	for i, f := range current {
 		f.Places[0].Commit = commit
-		news[i] = put(tx, repo, f)
+		news[i] = put(tx, repo, f, nil)
 	}
 	return news
 }

@@ -82,11 +82,12 @@ func (w *Watcher) reconcile(tx *store.Tx, listed []store.Repo, asked time.Time, 
 		task := store.Task{Kind: kindSync, Subject: r.ID}
 		changed := !old.PushedAt.Equal(r.PushedAt) || old.CheckedAt.Sub(r.PushedAt).Abs() < 2*time.Second ||
 			old.State != store.Active || old.DefaultBranch != r.DefaultBranch
-		switch {
-		case old.CheckedAt.IsZero() && (old.State != store.Active || !tx.Owes(task)):
-			w.Queue.Wake(tx, task, queue.Bulk)
-		case !old.CheckedAt.IsZero() && (changed || !tx.Owes(task)):
-			w.Queue.Wake(tx, task, queue.Poll)
+		lane := queue.Poll
+		if old.CheckedAt.IsZero() {
+			lane = queue.Bulk
+		}
+		if changed || !tx.Owes(task) {
+			w.Queue.Wake(tx, task, lane)
 		}
 	}
 	for _, r := range stored {

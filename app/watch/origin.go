@@ -19,7 +19,8 @@ type origin struct {
 // names the origin of only some.
 const mostOrigins = 20
 
-// origins returns, by commit, the origin of the findings that need a person.
+// origins returns, by commit, the origin of the findings that need a person,
+// those of a changed policy too.
 func (a advance) origins(ctx context.Context) map[string]origin {
 	if a.result == nil {
 		return nil
@@ -33,6 +34,9 @@ func (a advance) origins(ctx context.Context) map[string]origin {
 		if _, done := origins[commit]; !done && needsPerson(f) && len(origins) < mostOrigins {
 			origins[commit] = a.originOf(ctx, repo, commit, moved)
 		}
+	}
+	if tip := a.refs[a.repo.DefaultBranch]; lifts(a.to.Policy, a.policy) || a.to.Policy.Broken != a.policy.Broken {
+		origins[tip] = a.originOf(ctx, repo, tip, moved)
 	}
 	return origins
 }

@@ -17,10 +17,9 @@ import (
 func (w *Watcher) read(ctx context.Context, v *visit, scanner scan.Scanner, known, want []string, policy decide.Policy) (decide.Result, error) {
 	gate := w.Gate
 	gate.Scanners, gate.CacheDir = []scan.Scanner{scanner}, filepath.Join(w.DataDir, "cache", folder(v.repo.ID))
-	current := tips(v.refs)
-	loose := without(want, current)
+	current := *v
 	for rebuilt := false; ; {
-		builds := v.mirror.Builds()
+		builds, loose := v.mirror.Builds(), without(want, tips(current.refs))
 		result, err := readOnce(ctx, v, gate, known, without(want, loose), loose, policy)
 		switch {
 		case err != nil || !slices.ContainsFunc(result.Findings, blamesMirror):
@@ -33,8 +32,11 @@ func (w *Watcher) read(ctx context.Context, v *visit, scanner scan.Scanner, know
 			if err := v.mirror.Rebuild(ctx, v.remote); err != nil {
 				return result, err
 			}
-			// The new mirror has today's refs, which may no longer be those wanted.
-			rebuilt, loose = true, want
+			rebuilt = true
+		}
+		// The new mirror has today's refs, which may no longer be those wanted.
+		if err := w.fetch(ctx, &current); err != nil {
+			return result, err
 		}
 	}
 }

@@ -30,35 +30,32 @@ type visit struct {
 	pinned []string
 }
 
-// visit looks a repository up, records what it learns, and fetches it. It asks
-// GitHub each time, because a name may have passed to another repository and
-// an alarm must say whether this one is public now.
-func (w *Watcher) visit(ctx context.Context, stored store.Repo) (*visit, error) {
-	v := &visit{mirror: w.mirror(stored.ID)}
-	var err error
+// locate begins a visit. It asks GitHub each time, because a name may have passed
+// to another repository and an alarm must say whether this one is public now.
+func (w *Watcher) locate(ctx context.Context, stored store.Repo) (v *visit, err error) {
+	v = &visit{mirror: w.mirror(stored.ID)}
 	if stored.IsTarget() {
 		v.repo, v.remote, err = w.locateTarget(ctx, stored)
 	} else {
 		v.repo, v.remote, err = w.locateOnGitHub(ctx, stored)
 	}
-	if err != nil {
-		return nil, err
-	}
-	if err := w.Store.Do(ctx, func(tx *store.Tx) { w.record(tx, v.repo) }); err != nil {
-		return nil, err
-	}
+	return v, err
+}
+
+// fetch brings a visit's mirror and refs up to date.
+func (w *Watcher) fetch(ctx context.Context, v *visit) error {
 	refs, err := v.mirror.Fetch(ctx, v.remote)
 	if err != nil {
-		if !stored.IsTarget() {
+		if !v.repo.IsTarget() {
 			(*w.github.Load()).Forget(v.repo.Installation, v.repo.ID)
 		}
-		return nil, err
+		return err
 	}
 	v.refs = make(map[string]string, len(refs))
 	for name, id := range refs {
 		v.refs[safeRef(name)] = id
 	}
-	return v, nil
+	return nil
 }
 
 func (w *Watcher) locateOnGitHub(ctx context.Context, stored store.Repo) (store.Repo, mirror.Remote, error) {

@@ -41,6 +41,9 @@ func standing(tx *store.Tx, repo store.Repo, scanners []scan.Scanner) Standing {
 	if n := len(tx.Hints(repo.ID)); n > 0 {
 		s.Waiting = append(s.Waiting, decide.Plural(n, "delivery")+" not yet scanned")
 	}
+	if len(s.Waiting) == 0 && !repo.CheckedAt.IsZero() && tx.Now.Sub(repo.CheckedAt) > 2*catchUp {
+		s.Waiting = append(s.Waiting, "a look at its refs is overdue")
+	}
 	for i, scanner := range scanners {
 		key := store.Key{Repo: repo.ID, Scanner: scanner.Name()}
 		last, scanned := tx.Scan(key)
@@ -69,9 +72,16 @@ type Status struct {
 	Verdict  decide.Verdict
 }
 
-// ReadStatus judges every repository that is, or should be, scanned.
-func ReadStatus(tx *store.Tx, scanners []scan.Scanner) Status {
+// ReadStatus judges every repository that is, or should be, scanned. serving
+// says whether a process is doing the work.
+func ReadStatus(tx *store.Tx, scanners []scan.Scanner, serving bool) Status {
 	var status Status
+	if !serving {
+		status.Problems = append(status.Problems, "secrevd serve is not running, so nothing pushed since these times has been read")
+	}
+	if n := tx.StrayHints(); n > 0 {
+		status.Problems = append(status.Problems, decide.Plural(n, "delivery")+" about repositories not yet listed")
+	}
 	failures := map[int64][]string{}
 	for _, f := range tx.Failing() {
 		text := f.Kind + " failing since " + f.FailingSince.Format("2006-01-02 15:04") + ": " + f.Error

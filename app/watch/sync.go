@@ -34,17 +34,29 @@ func (w *Watcher) sync(ctx context.Context, id int64) (queue.Next, error) {
 		stored.Installation = hints[len(hints)-1].Installation
 	}
 	began := time.Now()
-	v, err := w.visit(ctx, stored)
+	v, err := w.locate(ctx, stored)
 	if errors.Is(err, github.ErrGone) || errors.Is(err, github.ErrSuspended) || errors.Is(err, errUnwatched) {
 		return w.outOfReach(ctx, stored, hints, err)
 	} else if err != nil {
 		return queue.Next{}, err
 	}
+	if err := w.Store.Do(ctx, func(tx *store.Tx) { w.record(tx, v.repo) }); err != nil {
+		return queue.Next{}, err
+	}
+	if err := w.fetch(ctx, v); err != nil {
+		return queue.Next{}, err
+	}
+	// That a repository was public and is private again, only a hint can tell.
+	exposed := stored.Visibility != store.Public && v.repo.Visibility == store.Private &&
+		slices.ContainsFunc(hints, func(h store.Hint) bool { return h.Action == "publicized" })
 	for i, scanner := range w.Gate.Scanners {
 		err := w.advance(ctx, v, scanner, hints, func(tx *store.Tx) {
 			if i == len(w.Gate.Scanners)-1 {
 				tx.FinishHints(hints)
 				tx.SetChecked(id, began)
+				if exposed {
+					w.tellMadePublic(tx, v.repo)
+				}
 			}
 		})
 		if err != nil {
@@ -58,14 +70,14 @@ func (w *Watcher) sync(ctx context.Context, id int64) (queue.Next, error) {
 		}
 	}
 	if stored.IsTarget() {
-		return queue.Next{At: time.Now().Add(w.TargetsEvery), Lane: queue.Poll}, nil
+		return queue.Next{At: time.Now().Add(min(w.TargetsEvery, catchUp)), Lane: queue.Poll}, nil
 	}
 	return queue.Next{At: time.Now().Add(catchUp), Lane: queue.Poll}, nil
 }
 
 // outOfReach handles a repository that GitHub will not show us. The listing
 // settles what became of it. Until then, and for a while after a hint, since a
-// webhook can outrun the API, the job is tried again. A suspended one keeps its
+// webhook can outrun the API, the job is tried again. One that we know keeps its
 // hints for the day it comes back.
 func (w *Watcher) outOfReach(ctx context.Context, stored store.Repo, hints []store.Hint, cause error) (next queue.Next, err error) {
 	err = w.Store.Do(ctx, func(tx *store.Tx) {
@@ -73,7 +85,7 @@ func (w *Watcher) outOfReach(ctx context.Context, stored store.Repo, hints []sto
 			w.Queue.Wake(tx, inventoryTask, queue.Service)
 		} else if age := tx.Now.Sub(hints[len(hints)-1].ReceivedAt); age < catchUp {
 			next = queue.Next{At: tx.Now.Add(age + time.Second), Lane: queue.Push}
-		} else if stored.State != store.Suspended {
+		} else if stored.State == "" {
 			tx.FinishHints(hints)
 		}
 	})
@@ -93,7 +105,8 @@ type advance struct {
 	// base is the refs that the push is judged against, and policy theirs.
 	base   map[string]string
 	policy decide.Policy
-	// result is nil if nothing was new.
+	// want is the tips that base lacks. result is nil if there are none.
+	want   []string
 	result *decide.Result
 }
 
@@ -102,10 +115,8 @@ type advance struct {
 func (w *Watcher) advance(ctx context.Context, v *visit, scanner scan.Scanner, hints []store.Hint, finish func(*store.Tx)) error {
 	a := advance{visit: v, key: store.Key{Repo: v.repo.ID, Scanner: scanner.Name()}, hints: hints}
 	var operator []decide.Suppression
-	var settling bool
 	err := w.Store.Do(ctx, func(tx *store.Tx) {
 		a.from, operator = tx.Mark(a.key), tx.Suppressions(a.key.Repo)
-		settling = a.from.Version == 0 || tx.Backlog(a.key).Version > 0 || tx.AwaitsDigest(a.key)
 	})
 	if err != nil {
 		return err
@@ -118,7 +129,7 @@ func (w *Watcher) advance(ctx context.Context, v *visit, scanner scan.Scanner, h
 	if a.from.Version == 0 {
 		a.base, a.policy = a.to.Refs, a.to.Policy
 	}
-	if settling && len(hints) > 0 {
+	if len(hints) > 0 {
 		if err := a.rewind(ctx); err != nil {
 			return err
 		}
@@ -128,8 +139,8 @@ func (w *Watcher) advance(ctx context.Context, v *visit, scanner scan.Scanner, h
 	for _, h := range hints {
 		want = append(want, h.Before, h.After)
 	}
-	if want = without(distinct(want), tips(a.base)); len(want) > 0 {
-		result, err := w.read(ctx, v, scanner, tips(a.base), want, withOperator(a.policy, operator))
+	if a.want = without(distinct(want), tips(a.base)); len(a.want) > 0 {
+		result, err := w.read(ctx, v, scanner, tips(a.base), a.want, withOperator(a.policy, operator))
 		if err != nil {
 			return err
 		}
@@ -150,22 +161,24 @@ func (w *Watcher) advance(ctx context.Context, v *visit, scanner scan.Scanner, h
 	return nil
 }
 
-// rewind sets the base back to before the hinted pushes. While what was already
-// there waits for a digest, this keeps a push from passing for part of it.
+// rewind sets the base back to before those hinted pushes that it has in it. A
+// first scan can fetch a push before its hint comes: this keeps the push from
+// passing for what was already there, and from being judged by its own policy.
 func (a *advance) rewind(ctx context.Context) error {
 	base := maps.Clone(a.base)
 	repo := a.mirror.Open()
 	defer repo.Close()
-	// A base must itself have been read. A first backlog reads whatever base it
-	// is given; a later one covers only what the mark reaches.
-	pushes := slices.DeleteFunc(slices.Clone(a.hints), func(h store.Hint) bool {
-		return h.Ref == "" || a.from.Version > 0 && h.Before != "" && !repo.Reaches(ctx, h.After, h.Before)
-	})
+	pushes := slices.DeleteFunc(slices.Clone(a.hints), func(h store.Hint) bool { return h.Ref == "" })
+	first := a.from.Version == 0
 	// Deliveries come in any order, so each ref is followed back push by push.
 	for undone := true; undone; {
-		i := slices.IndexFunc(pushes, func(h store.Hint) bool { return h.After == base[h.Ref] })
-		if i < 0 && a.from.Version == 0 && len(pushes) > 0 {
-			i = len(pushes) - 1 // The ref has moved on again, and that hint is yet to come.
+		// A base must itself have been read. A first backlog reads whatever base it
+		// is given; a later one covers only what the mark reaches.
+		i := slices.IndexFunc(pushes, func(h store.Hint) bool {
+			return h.After == base[h.Ref] && (first || h.Before == "" || repo.Reaches(ctx, h.After, h.Before))
+		})
+		if i < 0 && first {
+			i = latest(pushes) // The ref has moved on again, and that hint is yet to come.
 		}
 		if undone = i >= 0; undone {
 			base[pushes[i].Ref] = pushes[i].Before
@@ -187,6 +200,17 @@ func (a *advance) rewind(ctx context.Context) error {
 	}
 	a.base = base
 	return err
+}
+
+// latest returns the index of the last push to arrive that no other follows on
+// from. If they form a ring any will do; if there are none it returns -1.
+func latest(pushes []store.Hint) int {
+	for i, h := range slices.Backward(pushes) {
+		if !slices.ContainsFunc(pushes, func(next store.Hint) bool { return next.Ref == h.Ref && next.Before == h.After }) {
+			return i
+		}
+	}
+	return len(pushes) - 1
 }
 
 // withOperator adds the entries of the App's store to a repository's policy.

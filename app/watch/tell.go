@@ -22,11 +22,11 @@ func tell(tx *store.Tx, repo store.Repo, findings []store.Finding) []alarm.Entry
 func (w *Watcher) tellPush(tx *store.Tx, a advance, origins map[string]origin) {
 	var news []store.Finding
 	if a.result != nil {
-		news = save(tx, a.key, *a.result)
+		news = save(tx, a.key, *a.result, a.want)
 	}
-	before := slices.Concat(a.policy.OptOuts(), a.policy.Gaps())
+	before := policyFindings(a.policy)
 	for _, f := range savePolicy(tx, a.repo.ID, a.to.Policy, a.refs[a.repo.DefaultBranch]) {
-		if slices.ContainsFunc(before, func(old decide.Finding) bool { return old.ID == f.ID }) {
+		if a.from.Version == 0 && slices.ContainsFunc(before, func(old decide.Finding) bool { return old.ID == f.ID }) {
 			tx.SetTold(a.repo.ID, f.ID, store.ToDigest) // It was there at the first scan.
 		} else {
 			news = append(news, f)

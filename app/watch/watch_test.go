@@ -36,15 +36,19 @@ func TestMain(m *testing.M) {
 }
 
 // tunable is the secrets scanner at a version of the test's choice, which can
-// be made to miss or fail one path.
+// be made to miss or fail one path, or to fail as a whole.
 type tunable struct {
 	scan.Secrets
 	version, blind, failing string
+	broken                  bool
 }
 
 func (s *tunable) Version() string { return s.version }
 
 func (s *tunable) Scan(ctx context.Context, job scan.Job) ([]scan.Outcome, error) {
+	if s.broken {
+		return nil, errors.New("out of memory")
+	}
 	job.Cache = nil
 	outcomes, err := s.Secrets.Scan(ctx, job)
 	for i, o := range outcomes {
@@ -63,6 +67,7 @@ type fixture struct {
 	*Watcher
 	t       *testing.T
 	scanner *tunable
+	hub     *standin.GitHub
 	repos   []*standin.Repo
 }
 
@@ -73,6 +78,7 @@ func watching(t *testing.T, n int) fixture {
 	dir, log := t.TempDir(), slog.New(slog.DiscardHandler)
 	hub := standin.NewGitHub(filepath.Join(dir, "hub"), t.Fatalf)
 	t.Cleanup(hub.Close)
+	f.hub = hub
 	s, err := store.Create(t.Context(), dir)
 	f.must(err)
 	t.Cleanup(func() { f.must(s.Close()) })
@@ -141,7 +147,7 @@ func (f fixture) posted(phrases ...string) {
 func (f fixture) stands(want decide.Verdict) {
 	f.t.Helper()
 	var status Status
-	f.later(0, func(tx *store.Tx) { status = ReadStatus(tx, f.Gate.Scanners) })
+	f.later(0, func(tx *store.Tx) { status = ReadStatus(tx, f.Gate.Scanners, true) })
 	if status.Verdict != want {
 		f.t.Fatalf("want %s, got %+v", want, status)
 	}
@@ -209,7 +215,7 @@ func TestGapIsKeptRetriedAndClosed(t *testing.T) {
 	retry()
 	f.posted("Digest (gaps tried again): 1 secret", id)
 	f.later(0, func(tx *store.Tx) {
-		if c := ReadStatus(tx, f.Gate.Scanners).Repos[0].Counts(); c != (decide.Counts{Blocking: 1}) {
+		if c := ReadStatus(tx, f.Gate.Scanners, true).Repos[0].Counts(); c != (decide.Counts{Blocking: 1}) {
 			t.Errorf("open: %+v, want the secret and no gap", c)
 		}
 	})

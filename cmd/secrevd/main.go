@@ -26,13 +26,14 @@ func main() {
 }
 
 // inStore runs body in one transaction on the store that the settings name.
-func inStore(ctx context.Context, setting env.Lookup, body func(*store.Tx)) (dataDir string, err error) {
-	if dataDir, err = app.DataDir(setting); err != nil {
-		return "", err
+func inStore(ctx context.Context, setting env.Lookup, body func(tx *store.Tx, dataDir string)) error {
+	dataDir, err := app.DataDir(setting)
+	if err != nil {
+		return err
 	}
 	s, err := store.Open(ctx, dataDir)
 	if err != nil {
-		return "", err
+		return err
 	}
-	return dataDir, errors.Join(s.Do(ctx, body), s.Close())
+	return errors.Join(s.Do(ctx, func(tx *store.Tx) { body(tx, dataDir) }), s.Close())
 }

@@ -25,7 +25,8 @@ func statusCommand() *cobra.Command {
 		Short: "Show each repository's verdict and its age",
 		Long: `Show each repository's verdict, and how long ago it was last known to be current.
 
-The exit code is that of the worst: 0 PASS or EMPTY, 1 BLOCK, 3 INCOMPLETE.`,
+The exit code is that of the worst: 0 PASS or EMPTY, 1 BLOCK, 3 INCOMPLETE.
+It is never 0 while secrevd serve is not running.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			setting, err := env.Load()
@@ -37,12 +38,10 @@ The exit code is that of the worst: 0 PASS or EMPTY, 1 BLOCK, 3 INCOMPLETE.`,
 				return err
 			}
 			var status watch.Status
-			dir, err := inStore(cmd.Context(), setting, func(tx *store.Tx) { status = watch.ReadStatus(tx, gate.Scanners) })
-			if err != nil {
+			if err := inStore(cmd.Context(), setting, func(tx *store.Tx, dataDir string) {
+				status = watch.ReadStatus(tx, gate.Scanners, app.Serving(dataDir))
+			}); err != nil {
 				return err
-			}
-			if !app.Serving(dir) {
-				status.Problems = append(status.Problems, "secrevd serve is not running, so nothing pushed since these times has been read")
 			}
 			if err := writeStatus(os.Stdout, status, findings, time.Now()); err != nil {
 				return err

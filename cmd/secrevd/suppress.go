@@ -28,7 +28,7 @@ func suppressCommand() *cobra.Command {
 			entry.ID = args[0]
 			var done string
 			var refused error
-			_, err = inStore(cmd.Context(), setting, func(tx *store.Tx) {
+			err = inStore(cmd.Context(), setting, func(tx *store.Tx, _ string) {
 				if lift {
 					done, refused = liftSuppression(tx, entry.ID)
 				} else {

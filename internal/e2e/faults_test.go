@@ -86,6 +86,9 @@ func TestPushesWhileDownAreFoundAtStart(t *testing.T) {
 	w, repo := installed(t)
 	l := w.leak()
 	w.Kill()
+	if out, code := w.Run("status"); code != 3 {
+		t.Errorf("with serve dead, status exits with %d, want 3:\n%s", code, out)
+	}
 	repo.Commit("Oops", standin.Files{"a.sh": l.line})
 	repo.Push("main")
 	w.resume("a.sh:1", l.id)

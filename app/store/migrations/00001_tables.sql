@@ -73,6 +73,7 @@ CREATE TABLE findings (
     serious  BOOLEAN NOT NULL,
     told     TEXT NOT NULL,
     data     TEXT NOT NULL,
+    tips     TEXT NOT NULL, -- JSON
     found_at BIGINT NOT NULL,
     seen_at  BIGINT NOT NULL,
     PRIMARY KEY (repo, id)
