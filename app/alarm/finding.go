@@ -28,6 +28,8 @@ type Entry struct {
 	Gone        bool
 	// Proposed is the justification of a suppression that came in the same push.
 	Proposed string
+
+	lapsed bool
 }
 
 // label names a repository, and says who can read it.
@@ -74,9 +76,12 @@ func (e Entry) section() slack.Section {
 		what = fmt.Sprintf("%s (%s)", clip(e.Title), e.Rule)
 	}
 	since := "Known since: " + stamp(e.Since) + prefixed(", on ", shortRef(e.Ref)) + prefixed(", pushed by ", e.Pusher)
-	var gone, proposed, suppress string
+	var gone, lapsed, proposed, suppress string
 	if e.Gone && e.Kind == decide.Secret {
 		gone = "The commit was forced away or its ref deleted, but it could still be fetched: treat it as exposed."
+	}
+	if e.lapsed {
+		lapsed = "It was there before this push, and is no longer suppressed or excluded."
 	}
 	if e.Proposed != "" {
 		proposed = "The same push suppresses it, which does not count for that push. Its justification: " + clip(e.Proposed)
@@ -90,7 +95,7 @@ func (e Entry) section() slack.Section {
 		prefixed("Line: ", e.First().Excerpt),
 		prefixed("Also: ", e.otherPlaces()),
 		prefixed("Note: ", e.Note),
-		since, gone, proposed,
+		since, gone, lapsed, proposed,
 		"Id: "+e.ID,
 		prefixed("Next: ", e.Advice),
 		suppress,

@@ -57,8 +57,13 @@ func some(items []string, few int, noun string) string {
 	return strings.Join(items, ", ")
 }
 
-// Push tells of what one push introduced. line is its verdict with the denominator.
-func Push(repo store.Repo, entries []Entry, line string) slack.Message {
+// Push tells of what one push introduced, and of what lapsed with it. line is
+// its verdict with the denominator.
+func Push(repo store.Repo, entries, lapsed []Entry, line string) slack.Message {
+	entries = slices.Concat(lapsed, entries)
+	for i := range lapsed {
+		entries[i].lapsed = true
+	}
 	return compose(fmt.Sprintf("A push to %s brought %s", label(repo), summary(entries)), entries, line)
 }
 
@@ -85,8 +90,11 @@ func Digest(entries []Entry, reasons []string, scanned, behind int, coverage []d
 	for i, e := range entries {
 		findings[i], affected[e.Repo.ID] = e.Finding, true
 	}
-	footer := fmt.Sprintf("%s repositories=%d waiting=%d | %s",
-		decide.Standing(decide.Examined(coverage, true), findings), scanned, behind, decide.Denominator(coverage))
+	best := decide.Examined(coverage, true)
+	if behind > 0 {
+		best = decide.Incomplete
+	}
+	footer := fmt.Sprintf("%s repositories=%d waiting=%d | %s", decide.Standing(best, findings), scanned, behind, decide.Denominator(coverage))
 	return compose(fmt.Sprintf("Digest (%s): %s already in %d of %s",
 		strings.Join(reasons, ", "), summary(entries), len(affected), decide.Plural(scanned, "repository")), entries, footer)
 }

@@ -48,13 +48,21 @@ func (tx *Tx) SeriousFindings(repo int64) []Finding {
 	return all(tx, findingColumns, selectFindings+`WHERE repo = $1 AND serious ORDER BY id`, repo)
 }
 
+// RestlessFindings returns those of SeriousFindings that time or a new policy
+// can give a job work on: gaps, opt-outs, and what is Untold. So no push pays for
+// the secrets that have alarmed.
+func (tx *Tx) RestlessFindings(repo int64) []Finding {
+	return all(tx, findingColumns, selectFindings+`WHERE repo = $1 AND serious AND (told = $2 OR kind IN ($3, $4)) ORDER BY id`,
+		repo, Untold, decide.Gap, decide.OptOut)
+}
+
 // PutFinding stores a finding as seen now.
 func (tx *Tx) PutFinding(f Finding) {
 	f.Blocking, f.Suppression = false, nil
 	serious := f.Severity.Serious() || f.Kind == decide.Gap || f.Kind == decide.OptOut
-	tx.exec(`INSERT INTO findings VALUES ($1, $2, $3, $4, $5, $6, $7, $7)
-		ON CONFLICT (repo, id) DO UPDATE SET serious = $3, told = $4, data = $5, tips = $6, seen_at = $7`,
-		f.Repo, f.ID, serious, f.Told, asJSON{&f.Finding}, asJSON{&f.Tips}, ms{&tx.Now})
+	tx.exec(`INSERT INTO findings VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $8)
+		ON CONFLICT (repo, id) DO UPDATE SET serious = $4, told = $5, data = $6, tips = $7, seen_at = $8`,
+		f.Repo, f.ID, f.Kind, serious, f.Told, asJSON{&f.Finding}, asJSON{&f.Tips}, ms{&tx.Now})
 }
 
 // SetTold records how far the telling of a finding has come.

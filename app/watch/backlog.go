@@ -26,7 +26,8 @@ func (w *Watcher) planBacklog(tx *store.Tx, a advance) {
 		reason = "new rules"
 	case lifts(a.from.Policy, a.to.Policy) || lifts(a.policy, a.to.Policy):
 		reason = "an opt-out was lifted"
-	case b.Version == 0 && slices.ContainsFunc(openFindings(tx, a.key), func(f store.Finding) bool { return retryDue(f, tx.Now) }):
+	case b.Version == 0 && !a.to.Policy.Skip &&
+		slices.ContainsFunc(restlessFindings(tx, a.key), func(f store.Finding) bool { return retryDue(f, tx.Now) }):
 		reason, behind = "gaps tried again", nil
 	default:
 		if b.Version > 0 && !tx.Owes(task) {
@@ -76,21 +77,19 @@ func (w *Watcher) readBacklog(ctx context.Context, id int64, scanner scan.Scanne
 	key := store.Key{Repo: id, Scanner: scanner.Name()}
 	var repo store.Repo
 	var b store.Backlog
+	var mark store.Mark
 	var policy decide.Policy
 	var gaps []store.Finding
 	if err := w.Store.Do(ctx, func(tx *store.Tx) {
 		repo, _ = tx.Repo(id)
-		b, policy = tx.Backlog(key), policyOf(tx, key)
-		gaps = slices.DeleteFunc(openFindings(tx, key), func(f store.Finding) bool { return !f.OpenGap() || fromPolicy(f.Finding) })
+		b, mark, policy = tx.Backlog(key), tx.Mark(key), policyOf(tx, key)
+		gaps = slices.DeleteFunc(restlessFindings(tx, key), func(f store.Finding) bool { return !f.OpenGap() || fromPolicy(f.Finding) })
 	}); err != nil || b.Version == 0 || repo.State != store.Active {
 		return err
 	}
 	// What it learns of the repository is not recorded: the listing would then
 	// take a push that no sync has seen for one that is known.
 	v, err := w.locate(ctx, repo)
-	if err == nil {
-		err = w.fetch(ctx, v)
-	}
 	if err != nil {
 		return err
 	}
@@ -101,7 +100,12 @@ func (w *Watcher) readBacklog(ctx context.Context, id int64, scanner scan.Scanne
 			want = append(want, at.Commit)
 		}
 	}
-	want = distinct(want)
+	// The mirror has the mark's refs already, and read mends it if it does not.
+	if want, v.refs = distinct(want), mark.Refs; len(without(want, tips(v.refs))) > 0 {
+		if err := w.fetch(ctx, v); err != nil {
+			return err
+		}
+	}
 	result, err := w.read(ctx, v, scanner, nil, want, policy)
 	if err != nil {
 		return err

@@ -34,9 +34,18 @@ func policyOf(tx *store.Tx, key store.Key) decide.Policy {
 // openFindings returns the serious findings of a scanner and of the gate,
 // judged under today's policy, the worst first.
 func openFindings(tx *store.Tx, key store.Key) []store.Finding {
+	return review(tx, key, tx.SeriousFindings(key.Repo))
+}
+
+// restlessFindings is openFindings without the secrets that have been, or are about to be, told.
+func restlessFindings(tx *store.Tx, key store.Key) []store.Finding {
+	return review(tx, key, tx.RestlessFindings(key.Repo))
+}
+
+func review(tx *store.Tx, key store.Key, stored []store.Finding) []store.Finding {
 	byID := map[string]store.Finding{}
 	var findings []decide.Finding
-	for _, f := range tx.SeriousFindings(key.Repo) {
+	for _, f := range stored {
 		if slices.Contains(f.Scanners, key.Scanner) || slices.Contains(f.Scanners, decide.Gate) {
 			byID[f.ID], findings = f, append(findings, f.Finding)
 		}
@@ -99,7 +108,7 @@ func put(tx *store.Tx, repo int64, f decide.Finding, tips []string) store.Findin
 // returns the ones that are new.
 func savePolicy(tx *store.Tx, repo int64, policy decide.Policy, commit string) []store.Finding {
 	current := policyFindings(policy)
-	for _, old := range tx.SeriousFindings(repo) {
+	for _, old := range tx.RestlessFindings(repo) {
 		if i := slices.IndexFunc(current, func(f decide.Finding) bool { return f.ID == old.ID }); i >= 0 {
 			current = slices.Delete(current, i, i+1)
 		} else if fromPolicy(old.Finding) {

@@ -4,6 +4,8 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -253,4 +255,51 @@ func TestFailureFromBeforeARestartIsNoOutage(t *testing.T) {
 	o.later(time.Hour, fail)
 	o.later(time.Hour, o.tellOutage)
 	o.posted("cannot scan", "wrong key")
+}
+
+func TestOnePushThatAlsoEndsASuppressionIsOneMessage(t *testing.T) {
+	o := scanned(t)
+	line, id := secret()
+	for _, files := range []standin.Files{{decide.PolicyFile: suppressing(id)}, {"a.sh": line}} {
+		o.push(files)
+		o.run(o.sync)
+	}
+	o.posted()
+	o.push(standin.Files{decide.PolicyFile: "{,}"})
+	o.run(o.sync)
+	o.posted("1 secret and 1 coverage gap", id, "no longer suppressed", decide.RulePolicy, "Under the policy from before it: PASS")
+}
+
+func TestGapIsNotRetriedWhileAllIsSkipped(t *testing.T) {
+	o := scanned(t)
+	o.scanner.failing = "a.sh"
+	o.push(standin.Files{"a.sh": "fine\n", decide.SkipMarker: ""})
+	o.run(o.sync)
+	o.posted("1 coverage gap and 1 opt-out")
+	o.sql(`UPDATE findings SET found_at = found_at - 61000, seen_at = seen_at - 61000`)
+	o.run(o.sync)
+	o.later(0, func(tx *store.Tx) {
+		if b := tx.Backlog(store.Key{Repo: o.repo.ID, Scanner: o.scanner.Name()}); b.Version > 0 {
+			t.Errorf("a backlog that can read nothing is planned: %+v", b)
+		}
+	})
+	o.stands(decide.Incomplete)
+}
+
+func TestBacklogFetchesOnlyIfItMust(t *testing.T) {
+	for name, deleted := range map[string]bool{"with its mirror": false, "without": true} {
+		t.Run(name, func(t *testing.T) {
+			o := installed(t)
+			line, id := secret()
+			o.push(standin.Files{"a.sh": line})
+			o.run(o.sync)
+			if deleted {
+				o.must(os.RemoveAll(filepath.Join(o.DataDir, "mirrors")))
+				o.forceAway(1)
+			}
+			o.hub.SetGitDown(!deleted)
+			o.run(o.backlog)
+			o.posted("Digest (first scan): 1 secret already", id)
+		})
+	}
 }

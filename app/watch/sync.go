@@ -171,19 +171,20 @@ func (a *advance) rewind(ctx context.Context) error {
 	pushes := slices.DeleteFunc(slices.Clone(a.hints), func(h store.Hint) bool { return h.Ref == "" })
 	first := a.from.Version == 0
 	// Deliveries come in any order, so each ref is followed back push by push.
-	for undone := true; undone; {
-		// A base must itself have been read. A first backlog reads whatever base it
-		// is given; a later one covers only what the mark reaches.
-		i := slices.IndexFunc(pushes, func(h store.Hint) bool {
-			return h.After == base[h.Ref] && (first || h.Before == "" || repo.Reaches(ctx, h.After, h.Before))
-		})
+	for {
+		i := slices.IndexFunc(pushes, func(h store.Hint) bool { return h.After == base[h.Ref] })
 		if i < 0 && first {
 			i = latest(pushes) // The ref has moved on again, and that hint is yet to come.
 		}
-		if undone = i >= 0; undone {
-			base[pushes[i].Ref] = pushes[i].Before
-			pushes = slices.Delete(pushes, i, i+1)
+		if i < 0 {
+			break
 		}
+		// A base must itself have been read. A first backlog reads whatever base it
+		// is given; a later one covers only what the mark reaches.
+		if h := pushes[i]; first || h.Before == "" || repo.Reaches(ctx, h.After, h.Before) {
+			base[h.Ref] = h.Before
+		}
+		pushes = slices.Delete(pushes, i, i+1)
 	}
 	// A base must be in the mirror to bound the scan; one that is lost is
 	// dropped from it, and so is reported as a gap.

@@ -32,8 +32,11 @@ func (w *Watcher) tellPush(tx *store.Tx, a advance, origins map[string]origin) {
 			news = append(news, f)
 		}
 	}
-	if len(news) > 0 {
-		entries := tell(tx, a.repo, news)
+	entries := tell(tx, a.repo, news)
+	lapsed := tell(tx, a.repo, slices.DeleteFunc(restlessFindings(tx, a.key), func(f store.Finding) bool {
+		return f.Told != store.Untold || !needsPerson(f.Finding)
+	}))
+	if len(entries) > 0 {
 		for i, e := range entries {
 			o := origins[e.First().Commit]
 			entries[i].Ref, entries[i].Pusher, entries[i].Gone = o.ref, o.pusher, o.gone
@@ -45,14 +48,13 @@ func (w *Watcher) tellPush(tx *store.Tx, a advance, origins map[string]origin) {
 		}
 		line := "Last scan: " + w.denominator(tx, a.repo.ID)
 		if a.result != nil {
-			line = a.result.Line()
+			if line = a.result.Line(); a.result.Verdict.ExitCode() == 0 {
+				line = "Under the policy from before it: " + line
+			}
 		}
-		w.Courier.Post(tx, alarm.Push(a.repo, entries, line))
-	}
-
-	lapsed := slices.DeleteFunc(openFindings(tx, a.key), func(f store.Finding) bool { return f.Told != store.Untold || !needsPerson(f.Finding) })
-	if len(lapsed) > 0 {
-		w.Courier.Post(tx, alarm.Lapsed(a.repo, tell(tx, a.repo, lapsed), w.denominator(tx, a.repo.ID)))
+		w.Courier.Post(tx, alarm.Push(a.repo, entries, lapsed, line))
+	} else if len(lapsed) > 0 {
+		w.Courier.Post(tx, alarm.Lapsed(a.repo, lapsed, w.denominator(tx, a.repo.ID)))
 	}
 }
 

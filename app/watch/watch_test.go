@@ -170,6 +170,14 @@ func TestDigestWaitsFifteenMinutesAtMost(t *testing.T) {
 	f.posted("2 secrets", ids[1], ids[2], "repositories=2 waiting=0")
 }
 
+func TestEarlyDigestDoesNotPass(t *testing.T) {
+	f := watching(t, 2)
+	f.repos[0].Commit("Opt out", standin.Files{decide.PolicyFile: `{"exclude":[{"path":"x/**","justification":"made up"}]}`})
+	f.visitAll(0)
+	f.later(16*time.Minute, f.digest)
+	f.posted("1 opt-out", "INCOMPLETE repositories=1 waiting=1")
+}
+
 func TestNewRulesRescanIntoOneDigest(t *testing.T) {
 	f := watching(t, 2)
 	f.scanner.blind = "old.sh"

@@ -147,6 +147,6 @@ func (w *world) submitForms(browser *http.Client, address string) {
 		}
 		at, err = at.Parse(html.UnescapeString(form[1]))
 		w.Must(err)
-		_, page = w.fetch(browser.PostForm(at.String(), values)) //nolint:bodyclose // fetch closes it.
+		_, page = w.fetch(browser.PostForm(at.String(), values))
 	}
 }

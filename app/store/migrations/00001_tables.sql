@@ -70,6 +70,7 @@ CREATE TABLE digest_parts (
 CREATE TABLE findings (
     repo     BIGINT NOT NULL REFERENCES repos,
     id       TEXT NOT NULL,
+    kind     TEXT NOT NULL,
     serious  BOOLEAN NOT NULL,
     told     TEXT NOT NULL,
     data     TEXT NOT NULL,
@@ -79,7 +80,7 @@ CREATE TABLE findings (
     PRIMARY KEY (repo, id)
 );
 CREATE INDEX findings_id ON findings (id);
-CREATE INDEX findings_serious ON findings (repo) WHERE serious;
+CREATE INDEX findings_serious ON findings (repo, id, kind, told) WHERE serious;
 
 CREATE TABLE suppressions (
     id            TEXT NOT NULL,
