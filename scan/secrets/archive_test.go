@@ -5,6 +5,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"compress/gzip"
+	"compress/zlib"
 	"encoding/binary"
 	"hash/crc32"
 	"io"
@@ -95,7 +96,9 @@ func TestArchives(t *testing.T) {
 	check(t, err)
 	flip := func(s string, at int) string { return s[:at] + string([]byte{^s[at]}) + s[at+1:] }
 	second := strings.Index(zipped, "noise") - 30
-	var named bytes.Buffer
+	var named, deflated bytes.Buffer
+	deflater := zlib.NewWriter(&deflated)
+	check(t, write(deflater, text), deflater.Close())
 	stream := gzip.NewWriter(&named)
 	stream.Comment = other
 	check(t, write(stream, text), stream.Close())
@@ -105,41 +108,46 @@ func TestArchives(t *testing.T) {
 		bucket  decide.Bucket
 		wants   []want
 	}{
-		"zip":             {zipOf(t, noise, file{"empty", ""}, file{"dir/", ""}, ini), decide.Checked, []want{in(ini.name)}},
-		"stored":          {zipOf(t, file{"stored/a", text}, file{"sized/b", text}), decide.Checked, []want{in("stored/a"), in("sized/b")}},
-		"stored in zip":   {zipOf(t, file{"stored/a.jar", zipped}), decide.Checked, []want{in("stored/a.jar!conf/app.ini")}},
-		"tar":             {tarOf(t, noise, ini), decide.Checked, []want{in(ini.name)}},
-		"gzip":            {gzipOf(t, text), decide.Checked, []want{in("")}},
-		"bzip2":           {bzip2Of(t, tarOf(t, ini)), decide.Checked, []want{in(ini.name)}},
-		"zstd":            {string(encoder.EncodeAll([]byte(tarOf(t, ini)), nil)), decide.Checked, []want{in(ini.name)}},
-		"nested":          {gzipOf(t, tarOf(t, file{"a.zip", zipped})), decide.Checked, []want{in("a.zip!conf/app.ini")}},
-		"gzip members":    {gzipOf(t, text[:len(text)-20]) + gzipOf(t, text[len(text)-20:]), decide.Checked, []want{in("")}},
-		"gzip comment":    {named.String(), decide.Checked, []want{in(""), raw}},
-		"after gzip":      {gzipOf(t, text) + other, decide.Checked, []want{in(""), raw}},
-		"after tar":       {tarOf(t, ini) + other, decide.Checked, []want{in(ini.name), raw}},
-		"after zip":       {zipped + other, decide.Checked, []want{in(ini.name), raw}},
-		"before zip":      {"#!/bin/sh\n" + other + "\n" + zipped, decide.Checked, []want{in(ini.name), raw}},
-		"before gzip":     {"#!/bin/sh\nexit\n" + gzipOf(t, tarOf(t, ini)), decide.Checked, []want{in("gzip data!conf/app.ini")}},
-		"in base64":       {"a: 1\nb: " + b64(gzipOf(t, text)), decide.Checked, []want{in("archive encoded at line 2")}},
-		"UTF-16 member":   {zipOf(t, file{"a", wide("\ufeff"+text, binary.BigEndian)}), decide.Checked, []want{in("a")}},
-		"member's name":   {tarOf(t, file{other, text}), decide.Checked, []want{in(mask), raw}},
-		"zip member name": {zipOf(t, file{other, "a"}), decide.Checked, []want{raw}},
-		"empty zip":       {zipOf(t), decide.Checked, nil},
-		"encrypted":       {zipOf(t, file{"locked/a", noise.content}, ini), decide.Opaque, []want{in(ini.name)}},
-		"7z":              {"7z\xbc\xaf\x27\x1c\x00" + other, decide.Opaque, []want{raw}},
-		"xz in a tar":     {tarOf(t, file{"a", "\xfd7zXZ\x00\x00"}, ini), decide.Opaque, []want{in(ini.name)}},
-		"cut zip":         {zipped[:len(zipped)/2], decide.Unparsed, []want{in(ini.name)}},
-		"no directory":    {zipped[:second], decide.Unparsed, []want{in(ini.name)}},
-		"lost member":     {flip(zipped, second), decide.Unparsed, []want{in(ini.name)}},
-		"flipped bit":     {flip(zipOf(t, noise, ini), 5000), decide.Unparsed, []want{in(ini.name)}},
-		"cut gzip":        {gzipOf(t, text+noise.content)[:9000], decide.Unparsed, []want{in("")}},
-		"broken gzip":     {gzipOf(t, text)[:12] + " " + other, decide.Unparsed, []want{raw}},
-		"cut tar":         {tarOf(t, ini, noise)[:9000], decide.Unparsed, []want{in(ini.name)}},
-		"cut tar member":  {tarOf(t, ini)[:512+len(text)-1], decide.Unparsed, []want{in(ini.name)}},
-		"like a zip":      {"PK\x03\x04 is how a zip starts " + other, decide.Checked, []want{raw}},
-		"like gzip":       {"\x1f\x8b\x08 and so on, " + other, decide.Checked, []want{raw}},
-		"like bzip2":      {"BZh9 " + other, decide.Checked, []want{raw}},
-		"like a tar":      {strings.Repeat(" ", 257) + "ustar " + other + strings.Repeat(" ", 300), decide.Checked, []want{raw}},
+		"zip":              {zipOf(t, noise, file{"empty", ""}, file{"dir/", ""}, ini), decide.Checked, []want{in(ini.name)}},
+		"stored":           {zipOf(t, file{"stored/a", text}, file{"sized/b", text}), decide.Checked, []want{in("stored/a"), in("sized/b")}},
+		"stored in zip":    {zipOf(t, file{"stored/a.jar", zipped}), decide.Checked, []want{in("stored/a.jar!conf/app.ini")}},
+		"tar":              {tarOf(t, noise, ini), decide.Checked, []want{in(ini.name)}},
+		"gzip":             {gzipOf(t, text), decide.Checked, []want{in("")}},
+		"bzip2":            {bzip2Of(t, tarOf(t, ini)), decide.Checked, []want{in(ini.name)}},
+		"zstd":             {string(encoder.EncodeAll([]byte(tarOf(t, ini)), nil)), decide.Checked, []want{in(ini.name)}},
+		"nested":           {gzipOf(t, tarOf(t, file{"a.zip", zipped})), decide.Checked, []want{in("a.zip!conf/app.ini")}},
+		"gzip members":     {gzipOf(t, text[:len(text)-20]) + gzipOf(t, text[len(text)-20:]), decide.Checked, []want{in("")}},
+		"gzip comment":     {named.String(), decide.Checked, []want{in(""), raw}},
+		"after gzip":       {gzipOf(t, text) + other, decide.Checked, []want{in(""), raw}},
+		"after tar":        {tarOf(t, ini) + other, decide.Checked, []want{in(ini.name), raw}},
+		"after zip":        {zipped + other, decide.Checked, []want{in(ini.name), raw}},
+		"before zip":       {"#!/bin/sh\n" + other + "\n" + zipped, decide.Checked, []want{in(ini.name), raw}},
+		"before gzip":      {"#!/bin/sh\nexit\n" + gzipOf(t, tarOf(t, ini)), decide.Checked, []want{in("gzip data!conf/app.ini")}},
+		"in base64":        {"a: 1\nb: " + b64(gzipOf(t, text)), decide.Checked, []want{in("archive encoded at line 2")}},
+		"zlib":             {deflated.String(), decide.Checked, []want{in("")}},
+		"cut gzip inside":  {"#!/bin/sh\n" + gzipOf(t, text+noise.content)[:9000], decide.Unparsed, []want{in("gzip data")}},
+		"cut in base64":    {b64(zipped[:9000]), decide.Unparsed, []want{in("archive encoded at line 1!conf/app.ini")}},
+		"quoted in base64": {b64(zipped[:60]), decide.Checked, nil},
+		"gzip's header":    {"\x00" + gzipOf(t, text)[:10] + " " + other, decide.Checked, []want{raw}},
+		"UTF-16 member":    {zipOf(t, file{"a", wide("\ufeff"+text, binary.BigEndian)}), decide.Checked, []want{in("a")}},
+		"member's name":    {tarOf(t, file{other, text}), decide.Checked, []want{in(mask), raw}},
+		"zip member name":  {zipOf(t, file{other, "a"}), decide.Checked, []want{raw}},
+		"empty zip":        {zipOf(t), decide.Checked, nil},
+		"encrypted":        {zipOf(t, file{"locked/a", noise.content}, ini), decide.Opaque, []want{in(ini.name)}},
+		"7z":               {"7z\xbc\xaf\x27\x1c\x00" + other, decide.Opaque, []want{raw}},
+		"xz in a tar":      {tarOf(t, file{"a", "\xfd7zXZ\x00\x00"}, ini), decide.Opaque, []want{in(ini.name)}},
+		"cut zip":          {zipped[:len(zipped)/2], decide.Unparsed, []want{in(ini.name)}},
+		"no directory":     {zipped[:second], decide.Unparsed, []want{in(ini.name)}},
+		"lost member":      {flip(zipped, second), decide.Unparsed, []want{in(ini.name)}},
+		"flipped bit":      {flip(zipOf(t, noise, ini), 5000), decide.Unparsed, []want{in(ini.name)}},
+		"cut gzip":         {gzipOf(t, text+noise.content)[:9000], decide.Unparsed, []want{in("")}},
+		"broken gzip":      {gzipOf(t, text)[:12] + " " + other, decide.Unparsed, []want{raw}},
+		"cut tar":          {tarOf(t, ini, noise)[:9000], decide.Unparsed, []want{in(ini.name)}},
+		"cut tar member":   {tarOf(t, ini)[:512+len(text)-1], decide.Unparsed, []want{in(ini.name)}},
+		"like a zip":       {"PK\x03\x04 is how a zip starts " + other, decide.Checked, []want{raw}},
+		"like gzip":        {"\x1f\x8b\x08 and so on, " + other, decide.Checked, []want{raw}},
+		"like bzip2":       {"BZh9 " + other, decide.Checked, []want{raw}},
+		"like a tar":       {strings.Repeat(" ", 257) + "ustar " + other + strings.Repeat(" ", 300), decide.Checked, []want{raw}},
 	} {
 		t.Run(name, func(t *testing.T) { expect(t, scan("backup.dat", c.content), c.bucket, c.wants...) })
 	}
@@ -170,5 +178,27 @@ func TestArchiveLimits(t *testing.T) {
 		if !strings.Contains(got.Detail, limit) {
 			t.Errorf("%q does not say %q", got.Detail, limit)
 		}
+	}
+}
+
+func TestEncodedArchiveCrossesWindows(t *testing.T) {
+	m := newMaker(t)
+	first, last := m.token(), m.token()
+	archive := b64(zipOf(t, file{"a", first}, file{"stored/noise", string(m.bytes(windowSize))}, file{"z", last}))
+	wants := []want{
+		{rule: "github-pat", value: first, line: 1, within: "archive encoded at line 1!a"},
+		{rule: "github-pat", value: last, line: 1, within: "archive encoded at line 1!z"},
+	}
+	filler := strings.Repeat("x ", windowSize)
+	for name, text := range map[string]string{
+		"alone":         archive,
+		"wrapped":       filler[:windowSize/2] + wrap(archive, 76, "\r\n") + "\n" + filler,
+		"encoded twice": b64(filler[:windowSize] + archive + " " + filler[:lookAhead]),
+	} {
+		t.Run(name, func(t *testing.T) { expect(t, scan("a", text), decide.Checked, wants...) })
+	}
+	if ruleStride == 1 { // too slow for the race detector
+		endless := b64(gzipOf(t, first+"\n") + strings.Repeat("\xfe", maxEncodedArchive))
+		expect(t, scan("a", endless), decide.Oversize, want{rule: "github-pat", value: first, line: 1, within: "archive encoded at line 1"})
 	}
 }

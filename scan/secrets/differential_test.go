@@ -123,7 +123,7 @@ func reports(path, text, value string) bool {
 		value = value[:min(len(value), 22)]
 	}
 	all, _ := new(searcher).search(&in, []byte(text), true)
-	return slices.ContainsFunc(choose(all, func(rating) bool { return true }), func(c *candidate) bool {
+	return slices.ContainsFunc(choose(all, func(*candidate) bool { return true }), func(c *candidate) bool {
 		written := text[c.start:c.end]
 		return strings.Contains(c.value, value) || strings.Contains(value, c.value) || strings.Contains(written, value) || strings.Contains(value, written)
 	})

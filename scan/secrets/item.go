@@ -1,10 +1,8 @@
 package secrets
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -17,6 +15,9 @@ const (
 	maxBlocking = 10_000
 	// maxSlowIDs bounds the distinct short values, whose ids are slow by design.
 	maxSlowIDs = 1_000
+	// maxPasswords bounds those among them that are no provider's token or key.
+	// The search goes on past it, for the tokens and keys.
+	maxPasswords = 200
 	// Past maxListed, findings that do not block are left out. That is no gap:
 	// they could not have changed the verdict.
 	maxListed = 200
@@ -32,7 +33,8 @@ type item struct {
 	found            []occurrence
 	blocking, listed int
 	// short holds the distinct short values among the blocking findings.
-	short map[string]bool
+	short     map[string]bool
+	passwords int
 }
 
 // An occurrence is a finding that has yet to be given its id and redacted.
@@ -51,16 +53,20 @@ func (it *item) alive() bool {
 	return err == nil
 }
 
-// wants reports whether there is room for a finding with this rating.
-func (it *item) wants(r rating) bool {
-	if r.blocks() {
-		return it.blocking <= maxBlocking && len(it.short) <= maxSlowIDs
+// wants reports whether there is room for a candidate.
+func (it *item) wants(c *candidate) bool {
+	if !c.blocks() {
+		return it.listed <= maxListed
 	}
-	return it.listed <= maxListed
+	return it.blocking <= maxBlocking && len(it.short) <= maxSlowIDs && (it.passwords <= maxPasswords || !it.isNewPassword(c))
+}
+
+func (it *item) isNewPassword(c *candidate) bool {
+	return len(c.value) < shortValue && !c.specific() && !it.short[c.value]
 }
 
 func (it *item) add(o occurrence) {
-	if !it.wants(o.rating) {
+	if !it.wants(&o.candidate) {
 		return
 	}
 	if !o.blocks() {
@@ -72,6 +78,12 @@ func (it *item) add(o occurrence) {
 		}
 		it.found = append(it.found, o)
 		return
+	}
+	if it.isNewPassword(&o.candidate) {
+		if it.passwords++; it.passwords > maxPasswords {
+			it.walker.Note(decide.Oversize, o.text.member, fmt.Sprintf("more than the limit of %d different passwords", maxPasswords))
+			return
+		}
 	}
 	if len(o.value) < shortValue {
 		if it.short == nil {
@@ -98,16 +110,12 @@ func (it *item) result() Result {
 	// A value that is known from one place is hidden wherever else it shows.
 	values, given := map[string]bool{}, map[string]bool{}
 	for _, o := range it.found {
-		if len(o.value) <= maxExcerpt && len(o.value) >= minValue && o.note != notePlaceholder {
+		if o.note != notePlaceholder {
 			values[o.value] = true
 		}
 		given[o.value] = given[o.value] || !o.text.repeats
 	}
-	var pairs []string
-	for _, v := range slices.SortedFunc(maps.Keys(values), func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) }) {
-		pairs = append(pairs, v, mask)
-	}
-	hide := strings.NewReplacer(pairs...)
+	hide := hider(values)
 	result.Detail = hide.Replace(Redact(it.walker.Detail))
 
 	path := Redact(it.path)

@@ -50,7 +50,7 @@ func appendManifest(all []candidate, in *setting, kind candidate, text []byte, f
 		// A whole file kept in an entry is searched like any other encoded text.
 		if !strings.ContainsAny(c.value, "\n{") {
 			role := roleOf(string(name))
-			if role == looseKey {
+			if role == looseKey || role == otherName && isMixed(c.value, likelyGenerated) && !saysHarmless(splitWords(string(name))) {
 				role = tokenName
 			}
 			c.rating = in.lower(rateValue(c.value, role, true))

@@ -46,12 +46,18 @@ func endsIn(word string, endings ...string) bool {
 	return slices.ContainsFunc(endings, func(e string) bool { return strings.HasSuffix(word, e) })
 }
 
+// saysHarmless reports whether a name's words make its value something about a credential.
+func saysHarmless(words []string) bool {
+	return slices.ContainsFunc(words, func(w string) bool { return among(w, harmlessAfter) })
+}
+
 func roleOf(name string) role {
 	words := splitWords(name)
 	best, last := otherName, 0
 	for i, word := range words {
 		r := otherName
 		switch {
+		case word == "pass" && i > 0 && among(words[i-1], "first second last next single multi two one render compiler low high"):
 		case endsIn(word, "password", "passwd", "passphrase") || among(word, "pass pwd pw psw dbpass dbpwd sshpass storepass keypass requirepass psk"):
 			r = passwordName
 		case endsIn(word, "secret", "secretkey"):
@@ -74,7 +80,7 @@ func roleOf(name string) role {
 	case slices.ContainsFunc(before, func(w string) bool {
 		return among(w, harmlessBefore) && (best < secretName || among(w, "hashed encrypted example fake dummy mock sample invalid bad wrong"))
 	}),
-		slices.ContainsFunc(after, func(w string) bool { return among(w, harmlessAfter) }):
+		saysHarmless(after):
 		return otherName
 	case slices.ContainsFunc(after, func(w string) bool { return !among(w, neutralAfter) && !isDigit(w[0]) }),
 		among(words[last], "token auth credential credentials"):

@@ -21,7 +21,7 @@ const (
 		"password passwd pass pwd pw passphrase secret secrets token key api access auth client app db database user username name admin " +
 		"administrator root guest test testing dev development local localhost default demo prod production foo bar baz abc qwerty letmein " +
 		"postgres postgresql mysql mariadb mongo redis rabbitmq minio minioadmin elastic docker android sa value string none null empty " +
-		"hidden masked mypassword mysecret mypass mytoken mysecretpassword secretpassword supersecret topsecret testpass testpassword rootpassword dbpassword dbpass"
+		"hidden masked change"
 )
 
 // isPlaceholder reports whether a token is plainly made up or published.
@@ -30,16 +30,28 @@ func isPlaceholder(value string) bool {
 	// The words are too long to turn up in a random value.
 	return slices.ContainsFunc([]string{"EXAMPLE", "example", "Example", "xxxxxxxx", "XXXXXXXX", "REDACTED", "PLACEHOLDER", "placeholder", "abcdefghijkl", "ABCDEFGHIJKL"}, marked) ||
 		slices.ContainsFunc(published[:], marked) || isFiller(value) || len(value) >= 20 && distinct(value, isAlnum) <= 6 ||
-		wordShare(value) >= 0.6 && slices.ContainsFunc(splitWords(value), func(w string) bool { return among(w, telltaleWords) })
+		wordShare(value) >= 0.6 && scramble(value) < surelyGenerated && slices.ContainsFunc(splitWords(value), func(w string) bool { return among(w, telltaleWords) })
 }
+
+var respeller = strings.NewReplacer("@ss", "ass", "@55", "ass", "w0rd", "word", "s3cr3t", "secret", "s3cret", "secret")
 
 // isStock reports whether a password is one that people write when they mean none.
 func isStock(value string) bool {
-	plain := strings.NewReplacer("@ss", "ass", "w0rd", "word", "s3cr3t", "secret", "s3cret", "secret").Replace(value)
-	words := splitWords(plain)
+	words := splitWords(respeller.Replace(value))
 	return len(words) > 0 && !slices.ContainsFunc(words, func(w string) bool {
-		return !among(w, stockWords) && w != "1234567890"[:min(len(w), 10)] && (len(w) > 1 || !isDigit(w[0]))
+		return !joinsStockWords(w) && w != "1234567890"[:min(len(w), 10)] && (len(w) > 1 || !isDigit(w[0]))
 	})
+}
+
+// joinsStockWords reports whether word is one stock word, or several run together.
+func joinsStockWords(word string) bool {
+	const longest = 32
+	for n := 2; n <= len(word)-2 && len(word) <= longest; n++ {
+		if among(word[:n], stockWords) && joinsStockWords(word[n:]) {
+			return true
+		}
+	}
+	return among(word, stockWords)
 }
 
 // isReference reports whether a value only says where the secret is, or is code.
@@ -50,17 +62,21 @@ func isReference(value string) bool {
 	starts := func(pieces ...string) bool {
 		return slices.ContainsFunc(pieces, func(p string) bool { return strings.HasPrefix(value, p) })
 	}
+	first, last := value[0], value[len(value)-1]
 	if isKeyboardNoise(value) && !starts("${", "{{") {
 		return false
 	}
-	first, last := value[0], value[len(value)-1]
+	if isMixed(value, surelyGenerated) && !has("{", "<", "[", ".", ":", "/") && (first != '$' || count(value, isPunctuation) > 1 && last != ')') {
+		return false
+	}
 	named := func(s string) bool {
 		return count(s, isNameByte) == len(s) && (wordShare(s) >= 0.5 || strings.ToUpper(s) == s)
 	}
+	field, _, isField := strings.Cut(value[1:], "}")
 	call, _, isCall := strings.Cut(strings.Replace(value, "[", "(", 1), "(")
 	return has("${", "{{", "#{", "%{", "$(", "%(", "<%", "<?", "://", mask[:len(mask)-1], `\n`, `\x`, `\u`) ||
 		starts("&quot;", "&lt;", "&#", "arn:", "vault:", "ref+", "env:", "file:", "classpath:", "secret:", "~/", "./", "../", "--", "!vault", "!Ref", "!Sub", "!secret", "$env:", "%s", "%v", "%q", "%d") ||
-		first == '<' && (last == '>' || named(value[1:])) || first == '{' && last == '}' || first == '[' && last == ']' || first == '(' && last == ')' ||
+		first == '<' && (last == '>' || named(value[1:])) || first == '{' && (last == '}' || isField && isWords(field)) || first == '[' && last == ']' || first == '(' && last == ')' ||
 		first == last && strings.IndexByte("%@_#", first) >= 0 && named(strings.Trim(value, "%@#")) ||
 		strings.IndexByte("$@:*&", first) >= 0 && named(strings.TrimRight(value[1:], ")}].,")) && count(value, isDigit) < 3 ||
 		first == '/' && wordShare(value) >= 0.5 ||

@@ -3,6 +3,7 @@ package secrets
 import (
 	"bytes"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -15,7 +16,7 @@ const (
 	// within maxKeyGap of each other, and a short last line.
 	minKeyLine = 16
 	maxKeyGap  = 200
-	minKeyBody = 60
+	minKeyBody = 44
 )
 
 // keyNoise matches what may lie inside a key's armour and is no part of it:
@@ -28,8 +29,8 @@ var keyNoise = sync.OnceValue(func() *regexp.Regexp {
 // The value is the body's digits alone, however the key is wrapped and quoted.
 func (c *candidate) readKey(in *setting, text []byte) {
 	ending := "----"
-	if c.rule == "putty-private-key" {
-		ending = "Private-"
+	if c.heading = keyHeading(text[c.start:c.end]); c.rule == "putty-private-key" {
+		ending, c.heading = "Private-", "Private-Lines:"
 	}
 	armoured, _, _ := bytes.Cut(text[c.end:min(c.end+maxKeySize, len(text))], []byte(ending))
 	clean := keyNoise().ReplaceAllFunc(armoured, func(noise []byte) []byte { return bytes.Repeat([]byte{' '}, len(noise)) })
@@ -62,6 +63,15 @@ func (c *candidate) readKey(in *setting, text []byte) {
 	default:
 		c.rating = in.lower(rating{severity: decide.Critical})
 	}
+}
+
+// keyHeading returns the well-known words of a key's first line. It leaves out
+// the dashes, so that a report is not itself taken for a key.
+func keyHeading(line []byte) string {
+	words := strings.FieldsFunc(strings.ToUpper(string(line)), func(r rune) bool { return strings.ContainsRune("-+ ", r) })
+	return strings.Join(slices.DeleteFunc(words, func(w string) bool {
+		return !among(w, "BEGIN RSA DSA EC OPENSSH SSH2 PGP OPENVPN ENCRYPTED STATIC PRIVATE KEY BLOCK")
+	}), " ")
 }
 
 // isLastLine reports whether a short run completes a body of size digits, and

@@ -38,8 +38,12 @@ func around(text []byte, m match.Match, reach int) []byte {
 
 // rateToken rates a provider's token, which blocks wherever it is.
 func rateToken(in *setting, c *candidate, m match.Match, text []byte) rating {
+	// A token that runs into its neighbours may be chance, unless its prefix is too rare for that.
+	rare := strings.HasPrefix(c.value, "AKIA") || strings.HasPrefix(c.value, "AIzaSy")
 	switch {
 	case len(c.value) < minValue:
+		return rating{}
+	case m.Glued && !rare && (scramble(c.value) < likelyGenerated || insideBase64(text, c.start, c.end)):
 		return rating{}
 	case isPlaceholder(c.value):
 		return placeholder
@@ -49,7 +53,7 @@ func rateToken(in *setting, c *candidate, m match.Match, text []byte) rating {
 		return placeholder
 	case isPublic(in, c, m, text):
 		return public
-	case insideBase64(text, c.start, c.end):
+	case !m.Glued && insideBase64(text, c.start, c.end):
 		return encoded
 	case c.rule == "jwt":
 		return in.lower(probable)
@@ -61,8 +65,8 @@ func rateToken(in *setting, c *candidate, m match.Match, text []byte) rating {
 		return unnamed
 	}
 	label := nameAt(text, m.From) + " " + string(text[m.From:c.start])
-	if words := splitWords(label); roleOf(label) == otherName && (isHex(strings.ReplaceAll(c.value, "-", "")) || wordShare(c.value) >= 0.5 ||
-		slices.ContainsFunc(words, func(w string) bool { return among(w, harmlessAfter) })) {
+	if roleOf(label) == otherName && (isHex(strings.ReplaceAll(c.value, "-", "")) || wordShare(c.value) >= 0.5 ||
+		saysHarmless(splitWords(label))) {
 		return unnamed
 	}
 	return probable
@@ -125,9 +129,12 @@ func rateGeneric(in *setting, c *candidate, m match.Match, text []byte) rating {
 	default:
 		r = rateAssigned(in, c, m, text)
 	}
+	if r.blocks() && in.Code && inDoctest(text, c.start) {
+		r = rating{decide.Medium, inExamples}
+	}
 	if value := c.value; !c.own {
 		c.filtered = func() bool { return m.Filtered(in.File, text) }
-	} else if r.blocks() && c.class == match.Assigned && !isRandom(value) && !isKeyboardNoise(value) {
+	} else if r.blocks() && c.class == match.Assigned && !isRandom(value) && !isKeyboardNoise(value) && !isMixed(value, 2*surelyGenerated) {
 		c.filtered = func() bool { return match.NoPassword(value) }
 	}
 	if in.learn(); r == plainWords && in.aside != "" {
@@ -139,7 +146,7 @@ func rateGeneric(in *setting, c *candidate, m match.Match, text []byte) rating {
 func rateStored(in *setting, c *candidate) rating {
 	switch c.rule {
 	case "password-file-entry":
-		if isHash(c.value) || len(c.value) == len("crypt(3) hash") {
+		if isHash(c.value) || len(c.value) == len("crypt(3) hash") && !in.Is("sasl_passwd", "secrets", "s3fs") {
 			return hashed
 		}
 	case "authorization-header", "curl-auth-header", "registry-auth":
@@ -178,7 +185,7 @@ func rateURL(c *candidate, text []byte) rating {
 func rateAssigned(in *setting, c *candidate, m match.Match, text []byte) rating {
 	quoted := isQuoted(text, c.start)
 	// So long a value with no quotes is the run-together strings of a program.
-	if (in.Code || len(c.value) > 100) && !quoted && !isRandom(c.value) {
+	if (in.Code || len(c.value) > 100) && !quoted && (!isRandom(c.value) || scramble(c.value) < likelyGenerated) {
 		return rating{}
 	}
 	name := nameAt(text, m.Name)
@@ -186,8 +193,12 @@ func rateAssigned(in *setting, c *candidate, m match.Match, text []byte) rating 
 	switch {
 	case name == "PASS" && bytes.Contains(text[m.From:c.start], []byte(": ")):
 		return rating{} // a test's result
+	case strings.HasSuffix(name, "PWD") && !strings.HasSuffix(name, "_PWD") && name != "PWD" && in.binary:
+		return rating{} // the working directory, among a program's run-together strings
 	case c.rule != "credential-default" && bytes.Contains(text[max(m.Name-len(name)-2, 0):c.start], []byte("${"+name)):
 		return rating{} // the rest of an expansion
+	case !quoted && c.value[0] == '=' && !isMixed(c.value, surelyGenerated):
+		return rating{} // a comparison
 	case among(strings.ToLower(name), "login log_in authenticate") || endsIn(name, ".login", ".authenticate"):
 		role = passwordName
 	case role == looseKey && len(splitWords(name)) > 1 && (name == strings.ToUpper(name) || in.holds()):
@@ -196,6 +207,9 @@ func rateAssigned(in *setting, c *candidate, m match.Match, text []byte) rating 
 	if label := string(text[m.From:c.start]); c.rule == "generic-api-key" {
 		if strings.HasSuffix(label, " h1:") {
 			return rating{} // a Go module's checksum
+		}
+		if next, _, ok := strings.Cut(c.value, "="); ok && strings.Contains(label, "\n") && (isWords(next) || strings.Contains(next, "_") && count(next, isLower) == 0) {
+			return rating{} // the setting after an empty one
 		}
 		// The name may be just an earlier word of a sentence, or item of a list.
 		last := strings.TrimRight(label, " \t\r\n\"'`=:>|?,")
@@ -216,6 +230,9 @@ func rateAssigned(in *setting, c *candidate, m match.Match, text []byte) rating 
 	if plain, ok := decode.Base64Text(c.value); ok && r.blocks() && isWords(plain) && (isPlaceholder(plain) || isStock(plain)) {
 		return placeholder
 	}
+	if r.blocks() && !in.holds() && amongDigests(c, text) {
+		return unnamed
+	}
 	if r == (rating{}) && c.rule == "hashicorp-tf-password" && isChosen(c.value) {
 		return unnamed
 	}
@@ -231,7 +248,7 @@ func rateValue(value string, role role, expected bool) rating {
 	if len(value) < minValue {
 		return rating{}
 	}
-	random := isRandom(value)
+	random := isRandom(value) || role >= tokenName && len(value) >= minRandom && (isMixed(value, surelyGenerated) || isKeyboardNoise(value))
 	switch {
 	case role <= looseKey && !random:
 		return rating{}
@@ -263,48 +280,4 @@ func rateValue(value string, role role, expected bool) rating {
 		return plainWords
 	}
 	return rating{}
-}
-
-func isPunctuation(b byte) bool { return b > ' ' && b < 0x7f && !isNameByte(b) }
-
-// isRandom reports whether a value looks generated.
-func isRandom(value string) bool {
-	digits, upper, lower := count(value, isDigit), count(value, isUpper), count(value, isLower)
-	if len(value) < 16 || 2*(digits+upper+lower) < len(value) || upper+lower == 0 || count(value, func(b byte) bool { return b < ' ' || b >= 0x7f }) > 0 {
-		return false
-	}
-	longest := 0
-	for piece := range strings.FieldsFuncSeq(value, func(r rune) bool { return strings.ContainsRune("_-.: ", r) }) {
-		longest = max(longest, len(piece))
-	}
-	usual, odd := pairs(value)
-	if upper > 3 && lower > 3 && len(value) >= 24 && odd > usual && wordShare(value) < 0.4 {
-		return true
-	}
-	if digits == 0 {
-		return longest >= 16 && 2*odd >= usual && wordShare(value) < 0.6
-	}
-	return longest >= 10 && (wordShare(value) < 0.5 || 3*odd >= 2*usual && !isWords(value))
-}
-
-// isChosen reports whether a value looks like a password that a person or a
-// password manager chose, and not like a name, a number or a version.
-func isChosen(value string) bool {
-	digits, letters := count(value, isDigit), count(value, isUpper)+count(value, isLower)
-	symbols := count(strings.TrimRight(value, ":?.,"), func(b byte) bool { return strings.IndexByte("!@#$%^&*+?~", b) >= 0 })
-	separators := count(value, func(b byte) bool { return strings.IndexByte("_-./:", b) >= 0 })
-	switch {
-	case len(value) < 7 || letters < 2 || strings.ContainsAny(value, " \t") || count(value, func(b byte) bool { return b < ' ' || b >= 0x7f }) > len(value)/4:
-		return false
-	case strings.Contains(value, "@") && endsIn(value, ".com", ".org", ".net", ".io"):
-		return false
-	case symbols > 0:
-		return 3*(letters+digits) > len(value)
-	case digits == 0:
-		// Letters alone must change case too often to be words.
-		usual, odd := pairs(value)
-		return len(value) >= 10 && letters == len(value) && len(splitWords(value)) >= 3 && 2*odd >= usual && !isWords(value)
-	}
-	// Words and a number, joined, are a name if they speak of credentials.
-	return separators == 0 || wordShare(value) < 0.6 || digits >= 2 && roleOf(value) == otherName
 }

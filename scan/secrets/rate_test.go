@@ -72,6 +72,19 @@ var credentialFiles = []struct {
 	{"setup.sh", "echo 'root:§' | chpasswd", "command-password", 1},
 	{"key.json", `{"kty":"EC","d":"¶"}`, "json-web-key", 1},
 	{"links", "https://a.blob.core.windows.net/c?sv=2022-11-02&sp=rw&sig=¶", "azure-shared-access-signature", 1},
+	{"wifi.h", "#define WIFI_PASSWORD \"§\"\n", "credential-setting", 1},
+	{"wifi.ino", "const char password[] = \"§\";\n", "password-assignment", 1},
+	{"db.R", "password <- \"§\"\n", "password-assignment", 1},
+	{"build.gradle", "release { storePassword '§' }", "password-assignment", 1},
+	{"core-site.xml", "<name>db.ConnectionPassword</name>\n<value>§</value>", "credential-setting", 2},
+	{"variables.tf", "variable \"db_password\" {\n  type = string\n  default = \"§\"\n}", "credential-setting", 3},
+	{"postman.json", "{\"key\": \"password\",\n\"value\": \"§\"}", "credential-setting", 2},
+	{"s.yaml", "kind: Secret\nstringData:\n  db: ¶\n", "kubernetes-secret", 3},
+	{"ppp/chap-secrets", "me * § *\n", "password-file-entry", 1},
+	{"ipsec.secrets", "a b : PSK \"§\"\n", "password-file-entry", 1},
+	{"sasl_passwd", "[smtp.acme.io]:587 me:§\n", "password-file-entry", 1},
+	{"Chrome Passwords.csv", "name,url,username,password\nbank,https://acme.io/,me,§\n", "exported-password", 2},
+	{"pasted.yml", "password:\u00a0§\u00a0\n", "password-assignment", 1},
 	{".vault_pass", "§\n", "password-file", 1},
 	{"", "Rotate\n\nthe new password: §\n", "password-assignment", 3},
 }
@@ -112,6 +125,10 @@ func TestEncodedCredentialFiles(t *testing.T) {
 		{".env", "DB_PASSWORD=" + word, want{rule: "password-assignment", value: word}},
 		{"app.yml", "password: " + word, want{rule: "password-assignment", value: word, listed: true}},
 		{"a.ppk", "Private-Lines: 25\r\n" + wrap(body, 64, "\r\n") + "\r\nPrivate-MAC: " + key, want{rule: "putty-private-key", value: strings.TrimRight(body, "=")}},
+		{"ed25519.ppk", "Private-Lines: 1\n" + body[:48] + "\nPrivate-MAC: " + key, want{rule: "putty-private-key", value: body[:48]}},
+		{"up.sh", "curl -u deploy:" + password + "! https://acme.io", want{rule: "command-password", value: password + "!"}},
+		{"a.conf", "url=db?password=" + password + "&b=1", want{rule: "password-assignment", value: password}},
+		{"web.config", `<add key="Password" value="` + password + `&amp;1" />`, want{rule: "credential-setting", value: password + "&1"}},
 		{".htpasswd", "me:$apr1$" + m.from(alnum, 8) + "$" + m.from(alnum, 22), want{rule: "password-file-entry", listed: true}},
 		{"etc/shadow", "root:$6$" + m.from(alnum, 8) + "$" + m.from(alnum, 86) + ":19000:0:99999:7:::", want{rule: "password-file-entry", listed: true}},
 	} {
@@ -137,6 +154,9 @@ func TestListed(t *testing.T) {
 		{"API_KEY=your-api-key-here", "secret-assignment"},
 		{"password: password2", "password-assignment"},
 		{"secret: " + b64("my-secret-which-should-be-changed-in-production"), "secret-assignment"},
+		{`filterFirstPass = "vpp_rkrga=format=bgra:afbc=1"`, "password-assignment"},
+		{"SECRET_KEY=changethis", "secret-assignment"},
+		{"xoxb-" + digits + "-9876543210-" + alnum[10:22] + alnum[48:60], "slack-bot-token"},
 		{"password: changeme", "password-assignment"},
 		{"POSTGRES_PASSWORD: postgres", "password-assignment"},
 		{"postgres://user:password@localhost/app", "generic-credential-uri"},
@@ -157,10 +177,50 @@ func TestQuiet(t *testing.T) {
 		"ci.yml":   "password: ${{ secrets.REGISTRY }}\ntoken: '{{ vault_token }}'\nsecretName: tls-cert-2024\nsecret: !Ref DbSecret\nuses: actions/checkout@" + m.hex(40),
 		"run.sh":   "mysql -u root -p\"$DB_PASSWORD\" app\nmysql -p app\ncase ${A_PASSWORD:+has-password} in\ncurl -H \"Authorization: Bearer $TOKEN\" a\n",
 		"notes":    "Give your user and password whenever asked.\n--- PASS: ExampleLogin (0.00s)\nssh://git@host:22/a\n",
+		"prod.env": "VENDOR_KEY=\nPING_BODY_LIMIT=10000\n",
+		"ssh.py":   "private_key = ed25519.Ed25519PrivateKey.generate()\n",
+		"bin/tool": "\x7fELF\x00gotowaitExecPWD=PATHermssse3bmi1bmi2 ",
+		"check.sh": "[[ $password==expected2 ]]\n",
 		"a.html":   "Try (password=&quot;admin&quot;).",
 		"go.sum":   "golang.org/x/oauth2 v0.1.0 h1:" + b64(string(m.bytes(32))),
 		"cert.pem": "-----BEGIN CERTIFICATE-----\n" + wrap(m.keyBody(), 64, "\n") + "\n-----END CERTIFICATE-----\n",
 	} {
 		t.Run(path, func(t *testing.T) { expect(t, scan(path, text), decide.Checked) })
+	}
+}
+
+func TestListedByItsNeighbours(t *testing.T) {
+	m := newMaker(t)
+	table := func(names ...string) (rows string) {
+		for _, name := range names {
+			rows += `"` + name + `": "` + m.hex(64) + "\",\n"
+		}
+		return rows
+	}
+	found := want{rule: "secret-assignment", line: 3}
+	expect(t, scan("ids.go", table("zone_id", "account_id", "api_key", "app_id", "user_id")), decide.Checked, found)
+	found.listed = true
+	expect(t, scan("views.go", table("about", "bookmarks", "create_api_key", "create_user", "feeds")), decide.Checked, found)
+	expect(t, scan("a.py", `    >>> connect(password="`+m.password()+`")`), decide.Checked, want{rule: "password-assignment", line: 1, listed: true})
+}
+
+func TestGeneratedPasswordsBlock(t *testing.T) {
+	const tries, allowed = 1000, 3
+	m := newMaker(t)
+	for _, alphabet := range []string{alnum, alnum[10:], alnum + "+/", alnum + "!@#$%^&*()-_=+", digits + alnum[36:]} {
+		for _, form := range [][3]string{{`password = "`, `"`, "a.py"}, {"DB_PASSWORD=", "", ".env"}} {
+			path := form[2]
+			var missed []string
+			for range tries {
+				value, in := m.from(alphabet, 16), newSetting(path, nil)
+				all, _ := new(searcher).search(&in, []byte(form[0]+value+form[1]), false)
+				if len(choose(all, (*candidate).blocks)) == 0 {
+					missed = append(missed, value)
+				}
+			}
+			if len(missed) > allowed {
+				t.Errorf("%d of %d do not block in %s: %q", len(missed), tries, path, missed)
+			}
+		}
 	}
 }

@@ -1,22 +1,18 @@
 package secrets
 
 import (
-	"bytes"
+	"cmp"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
-	"unicode/utf8"
 
 	"secrev/decide"
 	"secrev/scan/secrets/internal/match"
 )
 
-const (
-	mask       = "[REDACTED]"
-	maxExcerpt = 160
-	// excerptReach is how much of the line before a value an excerpt draws on.
-	excerptReach = 80
-)
+const mask = "[REDACTED]"
 
 // credentialPlaces matches where any value is a credential, whatever it looks
 // like: a URL's user and password, and an Authorization header.
@@ -56,7 +52,7 @@ func Redact(text string) (redacted string) {
 		secrets = append(secrets, c)
 	}
 	for _, blob := range blobs {
-		secrets = append(secrets, candidate{coverFrom: blob.From, coverTo: blob.To})
+		secrets = append(secrets, candidate{extent: blob.extent})
 	}
 	if strings.Contains(text, "://") && strings.Contains(text, "@") || strings.Contains(strings.ToLower(text), "authorization") {
 		for _, m := range credentialPlaces().FindAllStringSubmatchIndex(text, -1) {
@@ -64,7 +60,7 @@ func Redact(text string) (redacted string) {
 			value := text[from:to]
 			isProse := m[6] >= 0 && isWords(value) && strings.HasSuffix(strings.TrimSpace(text[:from]), ":")
 			if !isProse && !strings.HasSuffix(value, mask) && !among(strings.ToLower(value), "git basic bearer token") {
-				secrets = append(secrets, candidate{coverFrom: from, coverTo: to})
+				secrets = append(secrets, candidate{extent: extent{from, to, from, to}})
 			}
 		}
 	}
@@ -80,67 +76,23 @@ func Redact(text string) (redacted string) {
 			out.WriteString(mask)
 		}
 	}
-	return out.String()
+	values := map[string]bool{}
+	for _, c := range secrets {
+		// A plain word may well turn up again in its ordinary sense.
+		if c.blocks() && (isChosen(c.value) || !isWords(c.value)) {
+			values[c.value] = true
+		}
+	}
+	return hider(values).Replace(out.String())
 }
 
-// excerpt shows what leads up to the value at text[at]. It keeps only
-// punctuation and plain words that lie in no match, and nothing of what
-// follows the value, where an unseen rest of it could be.
-func excerpt(text []byte, hidden []bool, at int) string {
-	isBreak := func(b byte) bool { return strings.IndexByte(" \t\"'`=:,;()<>{}[]", b) >= 0 }
-	from := max(at-excerptReach, 0)
-	i := bytes.LastIndexFunc(text[from:at], func(r rune) bool { return r < ' ' && r != '\t' })
-	// The first word may be the end of a longer one.
-	cut := i < 0 && from > 0
-	from += i + 1
-
-	var out []byte
-	hide := func() {
-		if !bytes.HasSuffix(out, []byte(mask)) {
-			out = append(out, mask...)
+// hider masks values wherever they show, the longest first.
+func hider(values map[string]bool) *strings.Replacer {
+	var pairs []string
+	for _, v := range slices.SortedFunc(maps.Keys(values), func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) }) {
+		if minValue <= len(v) && len(v) <= maxExcerpt {
+			pairs = append(pairs, v, mask)
 		}
 	}
-	for from < at {
-		end, secret := from+1, hidden[from]
-		for !isBreak(text[from]) && end < at && !isBreak(text[end]) {
-			secret = secret || hidden[end]
-			end++
-		}
-		switch word := string(text[from:end]); {
-		case secret, !isBreak(text[from]) && (cut || !isPlain(word)), end == at && isAlnum(text[end-1]) && word != "-p":
-			hide()
-		case word == "\t":
-			out = append(out, ' ')
-		default:
-			out = append(out, word...)
-		}
-		from, cut = end, false
-	}
-	hide()
-	if at > 0 && !hidden[at-1] && strings.IndexByte("\"'`", text[at-1]) >= 0 {
-		out = append(out, text[at-1])
-	}
-	return string(bytes.TrimSpace(out))
-}
-
-// isPlain reports whether a word is safe to show beside a secret.
-func isPlain(word string) bool {
-	body := strings.TrimLeft(word, "$@#/*")
-	if count(body, func(b byte) bool { return isNameByte(b) || b == '/' || b == '?' }) < len(body) || count(body, isDigit) > 1 {
-		return false
-	}
-	return len(body) <= 3 || among(body, "http https mysql") || len(body) <= 48 && isWords(body)
-}
-
-// shorten keeps the end of an excerpt, where the value is.
-func shorten(s string) string {
-	for len(s) > maxExcerpt {
-		if rest, ok := strings.CutPrefix(s, mask); ok {
-			s = rest
-		} else {
-			_, size := utf8.DecodeRuneInString(s)
-			s = s[size:]
-		}
-	}
-	return s
+	return strings.NewReplacer(pairs...)
 }

@@ -20,6 +20,7 @@ func TestRedact(t *testing.T) {
 		"Authorization: Bearer " + password:                     "Authorization: Bearer §",
 		`{"authorization":["Basic ` + b64("a:b") + `"]}`:        `{"authorization":["Basic §"]}`,
 		"host=db password=" + password + " sslmode=disable":     "host=db password=§ sslmode=disable",
+		"password=" + password + " failed: bad " + password:     "password=§ failed: bad §",
 		"ghp_" + strings.Repeat("x", 36):                        "§",
 		"https://hooks.slack.com/services/" + m.from(alnum, 44): "§",
 	} {
@@ -58,6 +59,26 @@ func TestExcerptHidesNeighbours(t *testing.T) {
 		}
 		for _, value := range []string{token, id, half, unknown, b64(token), word} {
 			expectHidden(t, fmt.Sprint(got), value)
+		}
+	}
+}
+
+func TestExcerptShowsNames(t *testing.T) {
+	token := newMaker(t).token()
+	for _, lead := range []string{`export JEKYLL_GITHUB_TOKEN=`, `{"k8s_ns": "web", "gh_pat": "`, `{"msg":"{\"ghToken\":\"`} {
+		if got := scan("a", lead+token).Findings[0].First().Excerpt; strings.TrimSuffix(got, `"`) != lead+mask {
+			t.Errorf("excerpt %q after %q", got, lead)
+		}
+	}
+}
+
+func TestExcerptHidesUnrecognisedPasswords(t *testing.T) {
+	m := newMaker(t)
+	for range 500 {
+		password := m.from(alnum+"(),;=", 20)
+		for _, between := range []string{",", "=", `": "`} {
+			got := scan("a", password+between+m.token())
+			expectHidden(t, fmt.Sprint(got), password)
 		}
 	}
 }

@@ -39,7 +39,10 @@ func TestTokenBlocksBesideAnything(t *testing.T) {
 		"npm-access-token": "npm_" + m.from(alnum, 36), "gcp-api-key": "AIza" + m.from(alnum, 35),
 		"github-app-token":       "ghs_" + m.from(digits, 7) + "_eyJ" + m.from(alnum, 33) + ".eyJ" + m.from(alnum, 200) + "." + m.from(alnum+"-_", 280),
 		"telegram-bot-api-token": m.from(digits, 10) + ":AA" + m.from(alnum, 33),
-		"databricks-api-token":   "dapi" + m.hex(32), "canva-client-secret": "cnvca" + m.from(alnum, 51),
+		"databricks-api-token":   "dapi" + m.hex(32), "canva-client-secret": "cnvca" + m.from(alnum, 50) + "-",
+		"openai-api-key":          "sk-proj-" + m.from(alnum, 74) + b64("OpenAI") + m.from(alnum, 73) + "-",
+		"gcp-oauth-client-secret": "GOCSPX-" + m.from(alnum, 28), "gcp-oauth-access-token": "ya29." + m.from(alnum, 160),
+		"stripe-webhook-secret": "whsec_" + m.from(alnum, 32),
 	}
 	for rule, token := range tokens {
 		for _, form := range []string{
@@ -53,11 +56,43 @@ func TestTokenBlocksBesideAnything(t *testing.T) {
 	}
 }
 
+func TestTokenRunsIntoItsNeighbours(t *testing.T) {
+	m := newMaker(t)
+	for rule, token := range map[string]func() string{
+		"aws-access-token": m.awsID,
+		"npm-access-token": func() string { return "npm_" + m.from(alnum, 36) },
+		"gcp-api-key":      func() string { return "AIzaSy" + m.from(alnum, 33) },
+	} {
+		a, b := token(), token()
+		found := []want{{rule: rule, value: a, line: 1}, {rule: rule, value: b}}
+		expect(t, scan("app.db", "\x00\x04\x17admin"+a+"2024-01-01"), decide.Checked, found[0])
+		expect(t, scan("keys", hex.EncodeToString([]byte(a+b))), decide.Checked, found...)
+		expect(t, scan("notes", "admin"+a+"2024"), decide.Checked)
+	}
+}
+
+func TestAWSPair(t *testing.T) {
+	m := newMaker(t)
+	id, secret := m.awsID(), m.from(alnum+"+/", 40)
+	found := want{rule: "aws-access-token", value: id, line: 1}
+	expect(t, scan("keys.csv", id+","+secret), decide.Checked, found, want{rule: "aws-secret-key", value: secret, line: 1})
+	expect(t, scan("app.db", "\x00\x04admin"+id+secret), decide.Checked, found)
+	expectHidden(t, Redact(id+","+secret), secret)
+}
+
 func TestWebhookURL(t *testing.T) {
 	m := newMaker(t)
 	token := m.from(alnum, 68)
 	text := "https://discord.com/api/webhooks/" + m.from(digits, 18) + "/" + token
 	expect(t, scan("a", text), decide.Checked, want{rule: "discord-webhook-url", value: token, line: 1})
+	hook := "hooks.slack.com/services/" + m.from(alnum, 44)
+	for _, text := range []string{"https://" + hook, strings.ReplaceAll("https://"+hook, "/", `\/`)} {
+		got := scan("a", text)
+		expect(t, got, decide.Checked, want{rule: "slack-webhook-url", line: 1})
+		if got.Findings[0].ID != secretID(hook) {
+			t.Errorf("%q has another id", text)
+		}
+	}
 }
 
 func TestTokenBlocksInAnyFile(t *testing.T) {
@@ -100,6 +135,9 @@ func TestEncodings(t *testing.T) {
 		"wrapped":          func(s string) string { return wrap(b64(filler+s+"\n"+filler), 76, "\r\n") },
 		"wrapped in YAML":  func(s string) string { return "|\n    " + wrap(b64("x "+s), 30, "\n    ") },
 		"wrapped in JSON":  func(s string) string { return `"` + wrap(b64(filler+s), 60, `\n`) + `"` },
+		"joined strings":   func(s string) string { return `("` + wrap(b64(filler+s), 40, "\" +\n  \"") + `")` },
+		"in a comment":     func(s string) string { return wrap(b64(filler+s), 40, " \n# ") },
+		"PostgreSQL hex":   func(s string) string { return `\\x` + hex.EncodeToString([]byte(s)) },
 		"nested":           func(s string) string { return b64(b64(b64(s))) },
 		"not ASCII":        func(s string) string { return b64("clé: " + s + " 密") },
 		"Latin-1":          func(s string) string { return b64("cl\xe9: " + s + "\n") },
@@ -148,6 +186,11 @@ func TestUTF16Files(t *testing.T) {
 		content := wide("\ufeff# 上\r\n$gh = '"+token+"'\r\n$password = '"+password+"'\r\n", order)
 		wants := []want{{rule: "github-pat", value: token, line: 2}, {rule: "password-assignment", value: password, line: 3}}
 		expect(t, scan("env.ps1", content), decide.Checked, wants...)
+		var utf32 []byte
+		for _, r := range "\ufeff\n" + token {
+			utf32 = order.AppendUint32(utf32, uint32(r))
+		}
+		expect(t, scan("env.ps1", string(utf32)), decide.Checked, wants[0])
 		appended := m.token()
 		expect(t, scan("env.ps1", content+appended), decide.Checked, append(wants, want{rule: "github-pat", value: appended})...)
 	}
@@ -162,13 +205,13 @@ func TestPrivateKeyHasOneID(t *testing.T) {
 		"escaped": `k="` + lines(`\n`) + `"`, "escaped twice": lines(`\\r\\n`), "PHP JSON": strings.ReplaceAll(lines(`\n`), "/", `\/`),
 		"joined": `"` + lines("\\n\" +\n  \"") + `"`, "appended": lines("\");\nsb.append(\""), "commented": lines("\n// "),
 		"base64": b64(key), "kubeconfig": "client-key-data: " + b64(key), "UTF-16": wide("\ufeff"+key, binary.LittleEndian),
-		"no end": strings.Split(key, "-----END")[0], "percent": url.PathEscape(key), "assigned": "PRIVATE_KEY=" + lines(`\n`),
+		"no end": strings.Split(key, "-----END")[0], "percent": url.PathEscape(key), "form": url.QueryEscape(key), "assigned": "PRIVATE_KEY=" + lines(`\n`),
 	} {
 		t.Run(name, func(t *testing.T) {
 			got := scan("deploy/key", text)
 			expect(t, got, decide.Checked, want{rule: "private-key", value: id, line: 1})
-			if got.Findings[0].CWE[0] != "CWE-321" {
-				t.Errorf("CWE %v", got.Findings[0].CWE)
+			if f := got.Findings[0]; f.CWE[0] != "CWE-321" || f.First().Excerpt != "BEGIN RSA PRIVATE KEY "+mask {
+				t.Errorf("CWE %v, excerpt %q", f.CWE, f.First().Excerpt)
 			}
 		})
 	}
@@ -253,6 +296,13 @@ func TestFindingLimits(t *testing.T) {
 	}
 	if got := scan("a", tokens.String()); got.Bucket != decide.Oversize || len(got.Findings) != maxBlocking || !strings.Contains(got.Detail, "10000") {
 		t.Errorf("%s (%s) with %d findings", got.Bucket, got.Detail, len(got.Findings))
+	}
+	var passwords strings.Builder
+	for range 2 * maxPasswords {
+		fmt.Fprintln(&passwords, "password="+m.password())
+	}
+	if got := scan("a", passwords.String()+m.token()); got.Bucket != decide.Oversize || len(got.Findings) != maxPasswords+1 || got.Findings[maxPasswords].Rule != "github-pat" {
+		t.Errorf("%s with %d findings; want the token after %d passwords", got.Bucket, len(got.Findings), maxPasswords)
 	}
 	for range 2 * maxListed {
 		fmt.Fprintln(&vectors, "secret =", m.hex(64))

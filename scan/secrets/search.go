@@ -3,6 +3,7 @@ package secrets
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"sync"
 
 	"secrev/scan/secrets/internal/decode"
@@ -19,18 +20,22 @@ type candidate struct {
 	class match.Class
 	own   bool
 	value string
+	// heading names the kind of a private key.
+	heading string
 	rating
 	// filtered, if set, gives the catalogue's reason to discard it. It is slow,
 	// and good only until the searcher's next search.
 	filtered func() bool
 
-	// start and end place the value in the searched text. coverFrom and coverTo
-	// take in all of any encoded run that holds it.
-	start, end, coverFrom, coverTo int
+	extent
 	// encoding names the outermost encoding, and depth counts them.
 	encoding string
 	depth    int
 }
+
+// An extent places something in the searched text. coverFrom and coverTo take
+// in all of any encoded run that holds it.
+type extent struct{ start, end, coverFrom, coverTo int }
 
 // A searcher holds the scratch space of one goroutine.
 type searcher struct {
@@ -42,15 +47,17 @@ var searchers = sync.Pool{New: func() any { return new(searcher) }}
 
 // search returns every candidate in text, also those rated as no secret, and
 // the archives that are encoded in it. wide asks for stretches of UTF-16.
-func (s *searcher) search(in *setting, text []byte, wide bool) (all []candidate, blobs []decode.Blob) {
+func (s *searcher) search(in *setting, text []byte, wide bool) (all []candidate, blobs []archive) {
 	var parent *decode.Layer
 	for depth := 0; ; depth++ {
-		matches := s.finder.Find(in.File, text)
+		matches := s.finder.Find(in.File, text, parent != nil)
 		if parent != nil {
 			matches = slices.DeleteFunc(matches, func(m match.Match) bool {
 				switch class := m.Rule.Class; {
 				case class == match.PrivateKey || class == match.Manifest:
 					return false
+				case m.Glued:
+					return parent.Encoding(m.From+1, m.From+1) == ""
 				case class.Provider():
 					return parent.Encoding(m.From, m.To) == ""
 				}
@@ -64,12 +71,7 @@ func (s *searcher) search(in *setting, text []byte, wide bool) (all []candidate,
 				continue
 			}
 			c.coverFrom, c.coverTo, c.depth = c.start, c.end, depth
-			for i := depth - 1; i >= 0; i-- {
-				layer := &s.layers[i]
-				c.encoding = cmp.Or(layer.Encoding(c.start, c.end), c.encoding)
-				c.start, c.end = layer.Source(c.start, c.end)
-				c.coverFrom, c.coverTo = layer.Cover(c.coverFrom, c.coverTo)
-			}
+			c.encoding = s.trace(&c.extent, depth)
 			all = append(all, c)
 		}
 		if depth == maxLayers {
@@ -78,10 +80,9 @@ func (s *searcher) search(in *setting, text []byte, wide bool) (all []candidate,
 		layer := &s.layers[depth]
 		changed := layer.Decode(text, decode.Options{Parent: parent, Wide: wide || depth > 0, IsArchive: unpack.IsArchive})
 		for _, blob := range layer.Blobs {
-			for i := depth - 1; i >= 0; i-- {
-				blob.From, blob.To = s.layers[i].Cover(blob.From, blob.To)
-			}
-			blobs = append(blobs, blob)
+			a := archive{extent{blob.From, blob.To, blob.From, blob.To}, blob.Data, depth}
+			s.trace(&a.extent, depth)
+			blobs = append(blobs, a)
 		}
 		if !changed {
 			return all, blobs
@@ -90,12 +91,24 @@ func (s *searcher) search(in *setting, text []byte, wide bool) (all []candidate,
 	}
 }
 
+// trace moves an extent from the layer at depth to the searched text, and
+// returns the outermost encoding on the way.
+func (s *searcher) trace(e *extent, depth int) (encoding string) {
+	for i := depth - 1; i >= 0; i-- {
+		layer := &s.layers[i]
+		encoding = cmp.Or(layer.Encoding(e.start, e.end), encoding)
+		e.start, e.end = layer.Source(e.start, e.end)
+		e.coverFrom, e.coverTo = layer.Cover(e.coverFrom, e.coverTo)
+	}
+	return encoding
+}
+
 // choose gives one finding for each occurrence, in the order of the text. Of
 // candidates that overlap, the most specific wins.
-func choose(all []candidate, wanted func(rating) bool) []*candidate {
+func choose(all []candidate, wanted func(*candidate) bool) []*candidate {
 	var live []*candidate
 	for i := range all {
-		if c := &all[i]; c.severity != "" && (c.specific() || wanted(c.rating)) {
+		if c := &all[i]; c.severity != "" && (c.specific() || wanted(c)) {
 			live = append(live, c)
 		}
 	}
@@ -110,32 +123,37 @@ func choose(all []candidate, wanted func(rating) bool) []*candidate {
 		return cmp.Or(first(a.specific(), b.specific()), first(a.blocks(), b.blocks()), cmp.Compare(a.class, b.class),
 			first(a.class == match.URL && !a.own, b.class == match.URL && !b.own), first(a.own, b.own), cmp.Compare(b.depth, a.depth))
 	})
-	size := 0
+	// The candidates' bounds cut the text into pieces.
+	bounds := make([]int, 0, 4*len(live))
 	for _, c := range live {
-		size = max(size, c.coverTo)
+		bounds = append(bounds, c.start, c.end, c.coverFrom, c.coverTo)
 	}
-	// owners holds, for each byte, 1 + the index of the candidate chosen there.
-	owners, chosen, listed := make([]int32, size), live[:0], 0
-	// opened holds, for each byte, the depth at which it gave up a blocking secret.
-	opened := make([]uint8, size)
+	slices.Sort(bounds)
+	bounds = slices.Compact(bounds)
+	piece := func(at int) int { return sort.SearchInts(bounds, at) }
+	// owners holds, for each piece, 1 + the index of the candidate chosen there.
+	owners, chosen, listed := make([]int32, len(bounds)), live[:0], 0
+	// opened holds, for each piece, the depth at which it gave up a blocking secret.
+	opened := make([]uint8, len(bounds))
 	for _, c := range live {
-		if !c.specific() && (!c.blocks() && listed > 2*maxListed || int(slices.Max(opened[c.start:c.end])) > c.depth) {
+		start, end := piece(c.start), piece(c.end)
+		if !c.specific() && (!c.blocks() && listed > 2*maxListed || int(slices.Max(opened[start:end])) > c.depth) {
 			continue
 		}
-		if slices.ContainsFunc(owners[c.start:c.end], func(n int32) bool {
+		if slices.ContainsFunc(owners[start:end], func(n int32) bool {
 			return n > 0 && chosen[n-1].explains(c)
 		}) || c.filtered != nil && c.filtered() {
 			continue
 		}
 		if !c.blocks() {
 			listed++
-		} else if depth := uint8(c.depth); opened[c.coverFrom] < depth || opened[c.coverTo-1] < depth {
-			for i := c.coverFrom; i < c.coverTo; i++ {
+		} else if depth, from, to := uint8(c.depth), piece(c.coverFrom), piece(c.coverTo); opened[from] < depth || opened[to-1] < depth {
+			for i := from; i < to; i++ {
 				opened[i] = max(opened[i], depth)
 			}
 		}
 		chosen = append(chosen, c)
-		for i := c.start; i < c.end; i++ {
+		for i := start; i < end; i++ {
 			owners[i] = int32(len(chosen))
 		}
 	}

@@ -16,6 +16,9 @@ type setting struct {
 	item    string
 	members []string
 
+	// binary is set for a text with a zero byte near its start.
+	binary bool
+
 	known bool
 	// aside says why a generic match is probably not real here, or is empty.
 	aside string
@@ -52,7 +55,8 @@ func (s *setting) learn() {
 			"/sftp-config.json", "/sftp.json", ".ftpconfig", "/.remote-sync.json", "/deployment-config.json", "/webservers.xml",
 			"/sitemanager.xml", "/recentservers.xml", "/filezilla.xml", "smtprc", "fetchmailrc", "htpasswd", ".secrets", "/userlist.txt",
 			"/.bashrc", "/.zshrc", "/.profile", "/.bash_profile", "_history", "kubeconfig", "/.kube/config", "/.docker/config.json",
-			".dockercfg", "/auth.json", "/redis.conf", ".publishsettings", "/wpa_supplicant.conf")
+			".dockercfg", "/auth.json", "/redis.conf", ".publishsettings", "/wpa_supplicant.conf",
+			"sasl_passwd", "ap-secrets", "passwords.csv", "logins.csv")
 }
 
 func (s *setting) holds() bool {

@@ -15,9 +15,9 @@ import (
 // A long text is searched in overlapping windows. Each window reports what
 // starts in its middle, where a match has all the context that it can use.
 const (
-	windowSize = 1 << 20
+	windowSize = 512 << 10
 	lookBehind = match.Reach
-	lookAhead  = 96 << 10
+	lookAhead  = maxKeySize + 4<<10
 	// drift is how far two windows may differ on where a decoded value lies.
 	drift = 256
 )
@@ -36,6 +36,8 @@ type text struct {
 	from, line int
 	// edge holds what the last window reported near the end of its middle.
 	edge []candidate
+	// long holds the encoded archives that have yet to end.
+	long []*longArchive
 	// keyStore digests a file that is a secret as a whole.
 	keyStore hash.Hash
 }
@@ -59,6 +61,9 @@ func (t *text) Add(data []byte) {
 	}
 	if t.keyStore != nil {
 		t.keyStore.Write(data)
+	}
+	if len(*t.window) == 0 && bytes.IndexByte(data[:min(len(data), drift)], 0) >= 0 {
+		t.setting.binary = true
 	}
 	// The holes of sparse files and the filling of bombs need not be searched.
 	if len(data) > drift && data[0] == 0 && bytes.Equal(data[1:], data[:len(data)-1]) {
@@ -123,13 +128,8 @@ func (t *text) search(to int) {
 			hidden = covered(all, len(window))
 		}
 		line, at = line+bytes.Count(window[at:c.start], newline), c.start
-		it.add(occurrence{candidate: *c, text: t, line: line, excerpt: excerpt(window, hidden, c.coverFrom)})
+		it.add(occurrence{candidate: *c, text: t, line: line, excerpt: c.excerpt(window, hidden)})
 	}
 	t.edge = edge
-	for _, blob := range blobs {
-		if t.from <= blob.From && blob.From < to {
-			name := fmt.Sprintf("archive encoded at line %d", t.line+bytes.Count(window[:blob.From], newline))
-			it.walker.WalkEmbedded(t.member, name, blob.Data)
-		}
-	}
+	t.readArchives(blobs, to)
 }

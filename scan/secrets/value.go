@@ -5,6 +5,7 @@ import (
 	"html"
 	"net/url"
 	"strings"
+	"unicode"
 
 	"secrev/scan/secrets/internal/decode"
 	"secrev/scan/secrets/internal/match"
@@ -18,7 +19,7 @@ func candidates(in *setting, text []byte, matches []match.Match) []candidate {
 	all := make([]candidate, 0, len(matches))
 	manifestEnd := 0
 	for _, m := range matches {
-		c := candidate{rule: m.Rule.ID, class: m.Rule.Class, own: m.Rule.Own(), start: m.Start, end: m.End}
+		c := candidate{rule: m.Rule.ID, class: m.Rule.Class, own: m.Rule.Own(), extent: extent{start: m.Start, end: m.End}}
 		switch c.class {
 		case match.Manifest:
 			if m.From >= manifestEnd {
@@ -60,7 +61,8 @@ func (c *candidate) readValue(text []byte) {
 		value, _, _ = bytes.Cut(value, []byte{'"'})
 	}
 	if c.class == match.Assigned && !isQuoted(text, c.start) {
-		value = trimBare(value)
+		skip(len(value) - len(bytes.TrimLeftFunc(value, unicode.IsSpace)))
+		value = bytes.TrimRightFunc(trimBare(value), unicode.IsSpace)
 	}
 	c.end, c.value = c.start+len(value), string(value)
 
@@ -69,7 +71,9 @@ func (c *candidate) readValue(text []byte) {
 		if plain, err := url.PathUnescape(c.value); err == nil {
 			c.value = plain
 		}
-	case c.rule == "credential-element" && strings.Contains(c.value, "&"):
+	case c.rule == "slack-webhook-url":
+		c.value = strings.TrimPrefix(strings.TrimPrefix(c.value, "https://"), "http://")
+	case c.rule == "credential-element" && strings.Contains(c.value, "&"), strings.Contains(c.value, "&amp;"):
 		c.value = html.UnescapeString(c.value)
 	case c.rule == "filezilla-password" && bytes.HasSuffix(text[:c.start], []byte(`"base64">`)):
 		if plain, ok := decode.Base64Text(c.value); ok {
@@ -104,7 +108,11 @@ func trimBare(value []byte) []byte {
 			end++
 		}
 		if end > i+1 && end < len(value) && (value[end] == '=' || value[end] == ':') {
-			return value[:i]
+			// Early in a generated value, these signs are chance.
+			name := string(value[i+1 : end])
+			if i >= minRandom || i >= minRandom/2 && count(name, isUpper) == 0 || isWords(name) || !isMixed(string(value[:min(len(value), 4*minRandom)]), likelyGenerated) {
+				return value[:i]
+			}
 		}
 	}
 	return bytes.TrimRight(value, `,;\`)

@@ -2,4 +2,4 @@
 
 package secrets
 
-const version = "betterleaks-v1.10.1+62bbc3a5e82e"
+const version = "betterleaks-v1.10.1+67704239cf28"

@@ -164,10 +164,10 @@ func isWords(s string) bool { return wordShare(s) >= 0.75 }
 // isFiller reports whether most of a value is repeats, counting or the
 // alphabet. For a random value of a token's length that is all but impossible.
 func isFiller(value string) bool {
-	filled := 0
+	value, filled := strings.ToLower(value), 0
 	for at := 0; at < len(value); {
 		longest := 1
-		for _, pattern := range [...]struct{ period, step, least int }{{1, 0, 4}, {1, 1, 4}, {2, 0, 8}, {2, 1, 8}, {3, 0, 9}, {4, 0, 12}, {6, 0, 12}, {8, 0, 16}} {
+		for _, pattern := range [...]struct{ period, step, least int }{{1, 0, 4}, {1, 1, 4}, {1, -1, 6}, {2, 0, 8}, {2, 1, 8}, {3, 0, 9}, {4, 0, 12}, {6, 0, 12}, {8, 0, 16}} {
 			end := at + pattern.period
 			for end < len(value) && (value[end] == value[end-pattern.period]+byte(pattern.step) || pattern.step == 1 && value[end-1:end+1] == "90") {
 				end++

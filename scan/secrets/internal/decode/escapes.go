@@ -58,6 +58,10 @@ func escapeAt(source []byte, at int) (from, to int, value byte) {
 		if len(rest) >= 7 && rest[3] == '\\' && !isText(hexByte(rest[5:])) || at >= 4 && source[at-4] == '\\' && !isText(hexByte(source[at-2:])) {
 			return 0, 0, 0
 		}
+		// PostgreSQL writes one \x before a whole run of hex.
+		if run := rest[1:min(len(rest), 1+minHexRun)]; len(run) == minHexRun && isHexText(run) {
+			return 0, 0, 0
+		}
 		return at, at + 4, hexByte(rest[1:])
 	case rest[0]|0x20 == 'u' && bytes.HasPrefix(rest[1:], []byte("00")):
 		if from = at; at > 0 && source[at-1] == '\\' {
@@ -76,6 +80,13 @@ func hexByte(s []byte) byte {
 		return 0
 	}
 	return hexValue[s[0]]<<4 | hexValue[s[1]]
+}
+
+func isHexText(digits []byte) bool {
+	for len(digits) > 0 && isText(hexByte(digits)) {
+		digits = digits[2:]
+	}
+	return len(digits) == 0
 }
 
 // findWide decodes stretches of ASCII in UTF-16 of either byte order, wherever

@@ -89,11 +89,13 @@ func (l *Layer) join(source []byte, from, to int) (digits []byte, end int) {
 		start := nextLine(source, to)
 		stop := endOfDigits(source, start)
 		if after := endOfPadding(source, stop); start == to || stop == start ||
-			after < len(source) && strings.IndexByte("\r\n\"'\\<", source[after]) < 0 {
+			!endsLine(source[after:]) {
 			break
 		}
 		if len(l.lines) == 1 {
 			l.joined = append(l.joined[:0], digits...)
+		} else if len(l.joined)+stop-start > cap(l.joined) {
+			l.joined = slices.Grow(l.joined, len(l.joined)) // append alone leaves four times its size in garbage
 		}
 		l.lines = append(l.lines, line{start, len(l.joined)})
 		l.joined = append(l.joined, source[start:stop]...)
@@ -102,14 +104,39 @@ func (l *Layer) join(source []byte, from, to int) (digits []byte, end int) {
 	return digits, endOfPadding(source, to)
 }
 
-// nextLine skips one line break, real or escaped, and the indentation after it.
+func endsLine(rest []byte) bool {
+	rest = bytes.TrimPrefix(rest, []byte(" "))
+	return len(rest) == 0 || strings.IndexByte("\r\n\"'\\<`", rest[0]) >= 0
+}
+
+// nextLine skips one line break, real or escaped, and what source code puts
+// around it: indentation, a comment's mark, and the quotes and operator that
+// join two strings. It returns at if there is no such break.
 func nextLine(source []byte, at int) int {
-	for _, lineBreak := range [...]string{"\n", "\r\n", `\n`, `\r\n`, "\\\n"} {
-		if end := at + len(lineBreak); end <= len(source) && source[at] == lineBreak[0] && string(source[at:end]) == lineBreak {
-			for end < len(source) && (source[end] == ' ' || source[end] == '\t') {
-				end++
+	const maxGap = 120
+	var escaped, broken, outside bool // outside: between two strings
+	for end := at; end < min(at+maxGap, len(source)); end++ {
+		rest := source[end:]
+		switch b := rest[0]; {
+		case b == ' ', b == '\t', b == '\r':
+		case b == '\n':
+			if broken {
+				return at
 			}
+			broken = true
+		case b == '\\' && len(rest) > 1 && (rest[1] == 'n' && !escaped || rest[1] == 'r'):
+			escaped = rest[1] == 'n'
+			end++
+		case b == '\\' && len(rest) > 1 && rest[1] <= ' ':
+		case b == '"', b == '\'':
+			outside = !outside
+		case outside && (b == '+' || b == '.'), broken && (b == '#' || b == '*' || b == '>'):
+		case broken && bytes.HasPrefix(rest, []byte("// ")):
+			end++
+		case (broken || escaped) && !outside:
 			return end
+		default:
+			return at
 		}
 	}
 	return at
@@ -152,7 +179,7 @@ func (l *Layer) decodeRun(digits []byte, end int, o Options) {
 func (l *Layer) keep(digits []byte, from, to, end int, encoding string, o Options) bool {
 	data, whole := l.unpacked, from == 0 && to == len(digits)
 	if o.IsArchive(data) {
-		l.Blobs = append(l.Blobs, Blob{l.place(from), end, bytes.Clone(data)})
+		l.Blobs = append(l.Blobs, Blob{From: l.place(from), To: end, Data: bytes.Clone(data)})
 		return true
 	}
 	if whole && allText(data) {

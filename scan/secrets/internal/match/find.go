@@ -22,6 +22,8 @@ type Match struct {
 	Start, End, From, To int
 	// Name is a position inside the name that the value is given.
 	Name int
+	// Glued is set for a token that runs into its neighbours.
+	Glued bool
 }
 
 // An index files a rule's anchors under its number, and its keywords under
@@ -58,7 +60,8 @@ type Finder struct {
 }
 
 // Find returns the matches of every rule in text, which is part of file.
-func (f *Finder) Find(file File, text []byte) []Match {
+// decoded says that encoded parts of the text have been decoded in place.
+func (f *Finder) Find(file File, text []byte, decoded bool) []Match {
 	ix := sharedIndex()
 	for _, i := range f.called {
 		f.places[i] = f.places[i][:0]
@@ -86,7 +89,11 @@ func (f *Finder) Find(file File, text []byte) []Match {
 			continue
 		}
 		slices.Sort(f.places[i])
-		found = append(found, r.supported(text, r.find(text, f.places[i]))...)
+		matches := r.find(text, f.places[i])
+		if r.Class == Prefixed {
+			matches = r.addGlued(matches, text, f.places[i], decoded)
+		}
+		found = append(found, r.supported(text, matches)...)
 	}
 	return found
 }

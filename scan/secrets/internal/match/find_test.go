@@ -55,7 +55,7 @@ func TestFindAgreesWithTheRegexp(t *testing.T) {
 			text := strings.NewReplacer("\u017f", "s", "\u212a", "k").Replace(examples.Example(seed))
 			text += "\n" + strings.Join(r.keywords, " ")
 			m := r.compiled().FindStringIndex(text)
-			if m != nil && !slices.ContainsFunc(finder.Find(File{}, []byte(text)), func(got Match) bool { return got.Rule == r && got.From < m[1] }) {
+			if m != nil && !slices.ContainsFunc(finder.Find(File{}, []byte(text), false), func(got Match) bool { return got.Rule == r && got.From < m[1] }) {
 				t.Errorf("%s is not found in %q", r.ID, text)
 			}
 		}

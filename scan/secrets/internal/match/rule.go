@@ -57,9 +57,9 @@ type Rule struct {
 	// hidden rules only serve as another's need.
 	hidden bool
 
-	shapeOnce, regexpOnce, pathOnce sync.Once
-	shape                           *shape
-	regexp, pathRegexp              *regexp.Regexp
+	shapeOnce, regexpOnce, pathOnce, gluedOnce sync.Once
+	shape                                      *shape
+	regexp, pathRegexp, gluedRegexp            *regexp.Regexp
 }
 
 // A need is an index into the table, and a distance in lines (0 for any).
@@ -82,7 +82,8 @@ func (r *Rule) source() string {
 
 // widen lets a catalogue pattern match beside more kinds of neighbour: after
 // an underscore, an escape, a colour code or a binary length byte, and before
-// any byte that cannot continue the token.
+// any byte that cannot continue the token. A token may end in a dash, after
+// which \b does not match.
 func widen(pattern string) string {
 	const ending = `|\\[nr]|$)`
 	if body, ok := strings.CutSuffix(pattern, ending); ok {
@@ -90,7 +91,9 @@ func widen(pattern string) string {
 		if strings.Contains(body, "/") {
 			continues = "/" + continues
 		}
-		pattern = body + `|[^` + continues + `]|$)`
+		pattern = strings.ReplaceAll(body, `})\b|`, `})|`) + `|[^` + continues + `]|$)`
+	} else if body, ok := strings.CutSuffix(pattern, `})\b`); ok && strings.HasSuffix(strings.TrimRight(body, "0123456789,"), "-]{") {
+		pattern = body + `})(?:\b|[^\w-]|$)`
 	}
 	for _, flags := range []string{"", "(?i)"} {
 		body, ok := strings.CutPrefix(pattern, flags+`\b`)

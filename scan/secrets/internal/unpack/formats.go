@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"compress/bzip2"
 	"compress/gzip"
+	"compress/zlib"
 	"errors"
 	"fmt"
 	"io"
@@ -40,6 +41,11 @@ func IsArchive(data []byte) bool { return isGzip(data) || isZipMember(data) }
 
 func isGzip(h []byte) bool {
 	return len(h) >= 10 && hasPrefix(h, gzipMagic) && h[3] < 0x20 && h[8]&^6 == 0 && (h[9] <= 19 || h[9] == 255)
+}
+
+// isZlib knows the headers that are not also the start of a text.
+func isZlib(h []byte) bool {
+	return hasPrefix(h, "x\x01") || hasPrefix(h, "x\x9c") || hasPrefix(h, "x\xda")
 }
 
 func isBzip2(h []byte) bool { return len(h) >= 10 && hasPrefix(h, "BZh") && hasPrefix(h[4:], "1AY&SY") }
@@ -88,6 +94,8 @@ func (w *Walker) contents(m Member, s *source) {
 		if err := w.zstd(m.inside(), s, s); w.unpacked > before || w.named(m, "zst") {
 			w.damaged(m, "zstd stream", err)
 		}
+	case isZlib(head):
+		w.unsure(m, "zlib stream", func() error { return w.zlib(m.inside(), s) })
 	case len(head) > 262 && hasPrefix(head[257:], "ustar") && w.named(m, ".tar", ".tgz", ".tar.gz"):
 		w.damaged(m, "tar archive", tar.ErrHeader)
 	default:
@@ -102,8 +110,7 @@ func (w *Walker) contents(m Member, s *source) {
 		case isZipMember(head):
 			w.zipMember(m, s, &zip)
 		case isGzip(head):
-			// Other formats hold fragments of gzip streams, so a failure is no gap.
-			_ = w.gzip(m.inside("gzip data"), s)
+			w.unsure(m, "gzip stream", func() error { return w.gzip(m.inside("gzip data"), s) })
 		default:
 			zip.readEnd(head)
 			s.pos++
@@ -152,6 +159,16 @@ func (w *Walker) damaged(m Member, what string, err error) {
 	}
 }
 
+// unsure reads a stream whose header may be chance, or a constant in a program.
+// Its damage is a gap only once it has unpacked more than chance would.
+func (w *Walker) unsure(m Member, what string, read func() error) {
+	const byChance = 64
+	before := w.unpacked
+	if err := read(); w.unpacked-before > byChance {
+		w.damaged(m, what, err)
+	}
+}
+
 // muted reads a member that r decodes from s.
 func (w *Walker) muted(m Member, s *source, r io.Reader) error {
 	s.mute()
@@ -194,6 +211,14 @@ func (w *Walker) gzip(m Member, s *source) error {
 		}
 		return n, err
 	}))
+}
+
+func (w *Walker) zlib(m Member, s *source) error {
+	stream, err := zlib.NewReader(s)
+	if err != nil {
+		return err
+	}
+	return w.muted(m, s, stream)
 }
 
 func (w *Walker) bzip2(r io.Reader) io.Reader {

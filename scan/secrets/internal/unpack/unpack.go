@@ -11,7 +11,9 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/encoding/unicode/utf32"
 	"golang.org/x/text/transform"
 
 	"secrev/decide"
@@ -124,11 +126,12 @@ func (w *Walker) Walk(r io.Reader, size int64) {
 }
 
 // WalkEmbedded reads an archive that was found encoded in a member. Damage to
-// it is no gap, as a text may well quote only the start of one.
+// a short one is no gap, as a text may well quote only the start of an archive.
 func (w *Walker) WalkEmbedded(m Member, name string, data []byte) {
+	const quotation = 256
 	bucket, detail := w.Bucket, w.Detail
 	_ = w.member(m.inside(name), bytes.NewReader(data)) // only a stop can fail, and that is noted
-	if w.Bucket == decide.Unparsed || w.Bucket == decide.Opaque {
+	if w.Bucket == decide.Unparsed && len(data) <= quotation {
 		w.Bucket, w.Detail = bucket, detail
 	}
 }
@@ -163,7 +166,7 @@ func (w *Walker) walk(m Member, r io.Reader, top bool) error {
 	}
 	if m.depth < maxDepth {
 		w.contents(m, s)
-	} else if IsArchive(head) || isTar(head) || isBzip2(head) || isZstd(head) {
+	} else if IsArchive(head) || isTar(head) || isBzip2(head) || isZstd(head) || isZlib(head) {
 		w.Note(decide.Oversize, m, fmt.Sprintf("archives nested deeper than the limit of %d", maxDepth))
 	}
 	for len(s.peek(1)) > 0 {
@@ -177,15 +180,21 @@ func (w *Walker) walk(m Member, r io.Reader, top bool) error {
 	return s.err
 }
 
-// openText opens the text of a member. After a UTF-16 byte order mark it is
+// openText opens the text of a member. After a UTF-16 or UTF-32 byte order mark it is
 // read both transcoded and raw, since the mark may be chance or hold for only a part.
 func (w *Walker) openText(m Member, head []byte) Text {
-	if !hasPrefix(head, "\xff\xfe") && !hasPrefix(head, "\xfe\xff") {
+	var wide encoding.Encoding
+	switch {
+	case hasPrefix(head, "\xff\xfe\x00\x00"), hasPrefix(head, "\x00\x00\xfe\xff"):
+		wide = utf32.UTF32(utf32.LittleEndian, utf32.UseBOM)
+	case hasPrefix(head, "\xff\xfe"), hasPrefix(head, "\xfe\xff"):
+		wide = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
+	default:
 		return w.open(m)
 	}
 	m.Transcoded = true
 	t := &wideText{Text: w.open(m), utf8: w.open(m)}
-	t.decoder = transform.NewWriter(t, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder())
+	t.decoder = transform.NewWriter(t, wide.NewDecoder())
 	return t
 }
 
@@ -202,7 +211,7 @@ func (t *wideText) Write(p []byte) (int, error) {
 
 func (t *wideText) Add(data []byte) {
 	t.Text.Add(data)
-	_, _ = t.decoder.Write(data) // what is not UTF-16 becomes U+FFFD, never an error
+	_, _ = t.decoder.Write(data) // what is invalid becomes U+FFFD, never an error
 }
 
 func (t *wideText) End() {
