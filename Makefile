@@ -1,9 +1,10 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 LINT_VERSION := v2.15.0
 LINT := .tools/golangci-lint-$(LINT_VERSION)/golangci-lint
+HOOK_TOOLS := $(abspath .tools/hooks)
 FUZZTIME ?= 1m
 
-.PHONY: build run demo test race lint fuzz clean
+.PHONY: build run demo test race lint hook-tools fuzz clean
 
 build: ## bin/secrev and bin/secrevd
 	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X secrev/cmd/internal/cli.Version=$(VERSION)' -o bin/ ./cmd/secrev ./cmd/secrevd
@@ -26,6 +27,17 @@ lint: $(LINT)
 
 $(LINT):
 	GOBIN=$(abspath $(@D)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
+
+hook-tools: $(HOOK_TOOLS)/bin ## the real programs that the hooks are tested beside; needs micromamba, npm and python3
+
+$(HOOK_TOOLS)/bin:
+	rm -rf $(HOOK_TOOLS)
+	micromamba create --quiet --yes --prefix $(HOOK_TOOLS)/git --override-channels --channel conda-forge git=2.56.0 git-lfs=3.7.1
+	npm install --silent --ignore-scripts --prefix $(HOOK_TOOLS)/npm husky@9.1.7 lefthook@2.3.3
+	python3 -m venv $(HOOK_TOOLS)/python
+	$(HOOK_TOOLS)/python/bin/pip install --quiet --disable-pip-version-check pre-commit==4.7.0
+	mkdir $@
+	ln -s ../git/bin/git-lfs ../npm/node_modules/.bin/husky ../npm/node_modules/.bin/lefthook ../python/bin/pre-commit $@
 
 fuzz: ## each fuzz target, for FUZZTIME
 	@set -e; for package in $$(go list ./...); do for target in $$(go test -list '^Fuzz' $$package | grep '^Fuzz'); do \

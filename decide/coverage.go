@@ -185,7 +185,8 @@ func (t *tally) strays() map[Item]bool {
 	}
 	for _, f := range t.findings {
 		for _, p := range f.Places {
-			if !paths[p.Path] {
+			// A model's claim about a file that is not there is undecided, and no gap.
+			if !paths[p.Path] && (f.Evidence != Model || f.Status == Confirmed) {
 				strays[Item{Path: p.Path}] = true
 			}
 		}

@@ -140,6 +140,16 @@ func Standing(best Verdict, open []Finding) Verdict {
 	return best
 }
 
+// StopsGit reports whether a hook should refuse. An optional scanner's gaps
+// leave the verdict INCOMPLETE but let git go on, as its absence would. So does
+// a change whose only item is a suppressed gap, which nothing else could mend.
+func (r Result) StopsGit(required []string) bool {
+	needed := func(scanner string) bool { return scanner == Gate || slices.Contains(required, scanner) }
+	return len(r.Coverage) == 0 || slices.ContainsFunc(r.Findings, func(f Finding) bool {
+		return f.Blocking || f.OpenGap() && slices.ContainsFunc(f.Scanners, needed)
+	})
+}
+
 // Worst returns the verdict on several things together. None at all is INCOMPLETE.
 func Worst(verdicts []Verdict) Verdict {
 	for _, v := range []Verdict{Block, Incomplete, Pass, Empty} {

@@ -55,6 +55,7 @@ type Kind string
 // a skip marker or an exclusion that a repository gave itself.
 const (
 	Secret Kind = "secret"
+	Code   Kind = "code"
 	Gap    Kind = "gap"
 	OptOut Kind = "optout"
 )

@@ -1,6 +1,7 @@
 package decide
 
 import (
+	"fmt"
 	"path"
 	"strings"
 	"time"
@@ -107,6 +108,18 @@ func (s Suppression) Flaw(today time.Time) string {
 		return "expired on " + s.Expires
 	}
 	return ""
+}
+
+// Check refuses an entry, given on a command line, that could have no effect.
+// It does not quote the id, where people paste the secret itself by mistake.
+func (s Suppression) Check(today time.Time) error {
+	if !IsID(s.ID) {
+		return fmt.Errorf("that is not a finding's id; ids look like %s", ID(Secret))
+	}
+	if flaw := s.Flaw(today); flaw != "" {
+		return fmt.Errorf("the suppression %s; see --why and --expires", flaw)
+	}
+	return nil
 }
 
 // PlaceLimit returns the most places that any entry allows the finding with

@@ -29,11 +29,17 @@ func ParsePolicy(source string, data []byte) Policy {
 	return p
 }
 
+// Text returns a file as UTF-8, whichever byte order mark it was saved with.
+func Text(data []byte) ([]byte, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	return text, err
+}
+
 func parsePolicy(data []byte) (Policy, error) {
 	if len(data) > MaxPolicySize {
 		return Policy{}, fmt.Errorf("it is larger than %d MiB", MaxPolicySize>>20)
 	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	text, err := Text(data)
 	if err != nil || len(bytes.TrimSpace(text)) == 0 {
 		return Policy{}, err
 	}
@@ -42,7 +48,7 @@ func parsePolicy(data []byte) (Policy, error) {
 		Exclude      []Exclusion
 	}
 	if err := json.Unmarshal(text, &file); err != nil {
-		return Policy{}, locate(text, err)
+		return Policy{}, LocateJSON(text, err)
 	}
 	if err := misspeltLimit(text); err != nil {
 		return Policy{}, err
@@ -60,7 +66,7 @@ var limitLike = regexp.MustCompile(`(?i)expir|exper[yi]e?s?$|until|^(max|num|n)?
 func misspeltLimit(text []byte) error {
 	var file struct{ Suppressions []map[string]json.RawMessage }
 	if err := json.Unmarshal(text, &file); err != nil {
-		return locate(text, err)
+		return LocateJSON(text, err)
 	}
 	for i, entry := range file.Suppressions {
 		for _, key := range slices.Sorted(maps.Keys(entry)) {
@@ -72,8 +78,8 @@ func misspeltLimit(text []byte) error {
 	return nil
 }
 
-// locate adds the line and column to a JSON error.
-func locate(text []byte, err error) error {
+// LocateJSON adds the line and column to a JSON error.
+func LocateJSON(text []byte, err error) error {
 	var offset int64
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		offset = syntax.Offset

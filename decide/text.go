@@ -15,24 +15,58 @@ import (
 // shownPlaces is the most places that text shows of a finding; JSON has them all.
 const shownPlaces = 10
 
-// WriteText renders the result for a person. The verdict line comes last, and
-// stands alone when there is nothing else to say.
-func (r Result) WriteText(w io.Writer) error {
+// A Style says how text is rendered. The zero Style is plain and complete.
+type Style struct {
+	// Colour marks the verdict and the headings with terminal escapes.
+	Colour bool
+	// Brief leaves out all that needs no action, but for suppressions.
+	Brief bool
+	// Steps, if set, gives the next steps for a finding in place of its advice.
+	Steps func(Finding) []string
+}
+
+// paint colours the first word of a line, if it is one that calls for the eye.
+func (s Style) paint(line string) string {
+	word, rest, _ := strings.Cut(line, " ")
+	code := map[string]string{string(Pass): "32", string(Block): "31", "blocking": "31", string(Incomplete): "33", "gap": "33"}[word]
+	if !s.Colour || code == "" {
+		return line
+	}
+	return "\x1b[1;" + code + "m" + word + "\x1b[0m " + rest
+}
+
+// WriteText renders the result for a person, in the zero Style.
+func (r Result) WriteText(w io.Writer) error { return Style{}.Write(r, w) }
+
+// Write renders a result for a person. The verdict line comes last, and stands
+// alone when there is nothing else to say.
+func (s Style) Write(r Result, w io.Writer) error {
 	out := bufio.NewWriter(w)
-	line := func(format string, args ...any) { fmt.Fprintln(out, Printable(fmt.Sprintf(format, args...))) }
+	line := func(format string, args ...any) { fmt.Fprintln(out, s.paint(Printable(fmt.Sprintf(format, args...)))) }
+	shown := func(f Finding) bool { return f.Suppression != nil && !f.Preexisting || f.Blocking || f.Kind == Gap }
+	if s.Brief {
+		r.Policy.Exclude = nil
+		if !slices.ContainsFunc(r.Findings, shown) {
+			r.Policy.Shadows = nil
+		}
+	}
 	// What needs action comes last, nearest to the prompt.
 	for _, f := range r.Findings {
 		switch {
+		case s.Brief && !shown(f):
 		case f.Suppression != nil:
 			line("suppressed %s  %s  %s: %s", f.ID, f.Rule, f.Where(), f.Suppression.Justification)
 		case !f.Blocking && f.Kind != Gap && !f.Preexisting:
 			line("listed     %s  %s  %s  (%s)", f.ID, f.Rule, f.Where(), f.rating())
+			if f.Evidence == Model {
+				line("           %s", f.Title)
+			}
 		}
 	}
-	r.Policy.writeText(line, len(r.Findings) > 0)
+	r.Policy.writeText(line, slices.ContainsFunc(r.Findings, func(f Finding) bool { return !s.Brief || shown(f) }))
 	for _, f := range r.Findings {
 		if f.Blocking || f.OpenGap() {
-			f.writeText(line)
+			f.writeText(line, s.Steps)
 		}
 	}
 	if r.Verdict == Incomplete && Count(r.Findings).Gaps == 0 {
@@ -60,7 +94,7 @@ func (p PolicyReport) writeText(line func(string, ...any), findings bool) {
 	}
 }
 
-func (f Finding) writeText(line func(string, ...any)) {
+func (f Finding) writeText(line func(string, ...any), steps func(Finding) []string) {
 	line("")
 	if f.Kind == Gap {
 		line("gap %s  %s (%s, %s)", f.ID, f.Title, strings.Join(f.Scanners, "+"), f.Rule)
@@ -81,7 +115,11 @@ func (f Finding) writeText(line func(string, ...any)) {
 	if more := len(f.Places) - shownPlaces; more > 0 {
 		line("  and %s", Plural(more, "more place"))
 	}
-	if f.Advice != "" {
+	if steps != nil {
+		for _, step := range steps(f) {
+			line("  %s", step)
+		}
+	} else if f.Advice != "" {
 		line("  next: %s", f.Advice)
 	}
 }

@@ -18,10 +18,7 @@ func Folder(ctx context.Context, target string) (s *Snapshot, root string, err e
 	if err != nil {
 		return nil, "", err
 	}
-	root = target
-	if info, err := os.Stat(target); err == nil && !info.IsDir() {
-		root = filepath.Dir(target)
-	}
+	root = folderOf(target)
 	d := newDisk(root, "the files in "+target, nil)
 	err = filepath.WalkDir(target, func(file string, entry fs.DirEntry, err error) error {
 		name := filepath.ToSlash(strings.TrimLeft(strings.TrimPrefix(file, root), string(filepath.Separator)))
@@ -39,6 +36,19 @@ func Folder(ctx context.Context, target string) (s *Snapshot, root string, err e
 		return ctx.Err()
 	})
 	return d.Snapshot, root, err
+}
+
+// FolderOf returns the real path of a folder, or of the one that holds a file.
+func FolderOf(target string) (string, error) {
+	target, err := resolve(target)
+	return folderOf(target), err
+}
+
+func folderOf(resolved string) string {
+	if info, err := os.Stat(resolved); err == nil && !info.IsDir() {
+		return filepath.Dir(resolved)
+	}
+	return resolved
 }
 
 // Files returns the files in target that git does not ignore, as they are on

@@ -21,11 +21,13 @@ type git struct {
 	env []string
 }
 
+const noTransport = "GIT_ALLOW_PROTOCOL=none"
+
 // readEnv makes git show the history that was stored, in words that we can
 // read, and never fetch on its own for a partial clone.
 var readEnv = []string{
 	"LC_ALL=C", "GIT_NO_REPLACE_OBJECTS=1", "GIT_GRAFT_FILE=" + os.DevNull + "/none", "GIT_LITERAL_PATHSPECS=1",
-	"GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none", "GIT_TERMINAL_PROMPT=0", "GIT_OPTIONAL_LOCKS=0", "GIT_REF_PARANOIA=1",
+	"GIT_NO_LAZY_FETCH=1", noTransport, "GIT_TERMINAL_PROMPT=0", "GIT_OPTIONAL_LOCKS=0", "GIT_REF_PARANOIA=1",
 }
 
 func newGit(dir string, env []string) git { return git{dir, slices.Concat(env, readEnv)} }
@@ -41,6 +43,8 @@ func (g git) command(ctx context.Context, args ...string) *exec.Cmd {
 	tieToParent(cmd)
 	return cmd
 }
+
+var errNoGit = errors.New("git is not installed, or not on PATH")
 
 // output is what a command printed, which may be only a part if it failed.
 type output struct{ stdout, stderr string }
@@ -59,7 +63,7 @@ func (g git) run(ctx context.Context, lines []string, args ...string) (output, e
 	case ctx.Err() != nil:
 		return out, ctx.Err()
 	case errors.Is(err, exec.ErrNotFound):
-		return out, errors.New("git is not installed, or not on PATH")
+		return out, errNoGit
 	case err != nil:
 		return out, gitError(args[0], out.stderr, err)
 	}

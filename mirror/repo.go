@@ -35,12 +35,9 @@ func (r *Repo) Close() { r.objects.close() }
 // settings. The variables that git gives a hook, such as GIT_INDEX_FILE, apply
 // only if that repository is the one in the current folder.
 func Open(ctx context.Context, path string) (*Repo, error) {
-	dir, err := resolve(path)
+	dir, err := FolderOf(path)
 	if err != nil {
 		return nil, err
-	}
-	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
-		dir = filepath.Dir(dir)
 	}
 	here, _ := resolve(".") // A current folder that is gone equals no other.
 	if dir == here {

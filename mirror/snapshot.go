@@ -183,5 +183,19 @@ func (s *Snapshot) TreeAt(ctx context.Context, commit string) ([]Item, error) {
 	return s.repo.wholeTree(ctx, commit)
 }
 
+// Tip returns all the files as they are at the snapshot's end: on disk, in the
+// index, or in its newest commit.
+func (s *Snapshot) Tip(ctx context.Context) ([]Item, error) {
+	if s.Whole() {
+		return s.Steps[0].After, nil
+	}
+	for _, step := range slices.Backward(s.Steps) {
+		if step.Commit == "" || step.IsCommit() {
+			return s.TreeAt(ctx, step.Commit)
+		}
+	}
+	return nil, nil
+}
+
 // Whole reports whether the snapshot is one complete tree or folder.
 func (s *Snapshot) Whole() bool { return !s.Change && len(s.Steps) == 1 }

@@ -33,6 +33,15 @@ func (r *Repo) Lookup(ctx context.Context, commit string, paths ...string) (map[
 	return found, err
 }
 
+// Paths returns those of the paths that a commit has.
+func (r *Repo) Paths(ctx context.Context, commit string, paths ...string) (*Snapshot, error) {
+	if !IsObjectID(commit) {
+		return nil, fmt.Errorf("%q is not an object id", commit)
+	}
+	items, _, err := r.treeItems(ctx, append([]string{commit, "--"}, paths...)...)
+	return &Snapshot{Scope: "files of " + commit, Steps: []Step{{Commit: commit, After: items}}, repo: r}, err
+}
+
 // wholeTree returns all the files of a commit or tree that can be listed.
 func (r *Repo) wholeTree(ctx context.Context, id string) ([]Item, error) {
 	items, trees, err := r.treeItems(ctx, "-r", "-t", id)

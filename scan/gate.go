@@ -5,6 +5,7 @@ package scan
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync/atomic"
@@ -12,6 +13,7 @@ import (
 
 	"secrev/decide"
 	"secrev/mirror"
+	"secrev/scan/proof"
 	"secrev/scan/secrets"
 )
 
@@ -24,7 +26,15 @@ type Gate struct {
 	CacheDir string
 	// Progress, if set, is called from any goroutine after each item.
 	Progress func(scanner string, done, total int)
+	// ToolBudget, unless 0, is the time given to each scanner that is not built
+	// in. What it has not read by then is deferred; with DeferTools, all of it.
+	ToolBudget time.Duration
+	// Review, if set, is a model's review to merge in.
+	Review *proof.Review
 }
+
+// DeferTools is the ToolBudget that starts no tool.
+const DeferTools time.Duration = -1
 
 // Redact takes every secret that the rules can see out of text.
 func Redact(text string) string {
@@ -47,16 +57,32 @@ func (g Gate) Run(ctx context.Context, snapshot *mirror.Snapshot, policy decide.
 	for _, scanner := range g.Scanners {
 		p := pass{scanner: scanner, snapshot: snapshot, policy: policy, found: map[decide.Item][]decide.Finding{}, sound: map[decide.Item]bool{}}
 		p.cache = OpenCache(g.CacheDir, scanner)
-		plan, report := p.cover(ctx, items, g.Progress)
+		allowed, cancel := g.allow(ctx, scanner)
+		plan, report := p.cover(allowed, items, g.Progress)
 		plan.Required = slices.Contains(g.Required, scanner.Name())
-		report.Findings = p.attribute(ctx, in.Copies)
+		report.Findings = p.attribute(allowed, in.Copies)
+		cancel()
 		p.cache.Save()
+		in.Plans, in.Reports = append(in.Plans, plan), append(in.Reports, report)
+	}
+	if g.Review != nil {
+		plan, report := g.Review.Check(ctx, snapshot, policy, Redact)
 		in.Plans, in.Reports = append(in.Plans, plan), append(in.Reports, report)
 	}
 	if err := ctx.Err(); err != nil {
 		return decide.Result{}, err
 	}
 	return decide.Decide(in).Redacted(Redact), nil
+}
+
+var errDeferred = errors.New("its time is up")
+
+// allow returns the context that a scanner runs in.
+func (g Gate) allow(ctx context.Context, scanner Scanner) (context.Context, context.CancelFunc) {
+	if g.ToolBudget == 0 || slices.Contains(Names(BuiltIn()), scanner.Name()) {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeoutCause(ctx, g.ToolBudget, errDeferred)
 }
 
 // A member is an item of the population, with the oldest commit that has it.
@@ -148,7 +174,9 @@ func (p *pass) cover(ctx context.Context, members []member, progress func(string
 			progress(name, int(done.Add(1)), len(items))
 		}
 	})
-	if err != nil {
+	if err != nil && errors.Is(context.Cause(ctx), errDeferred) {
+		outcomes = deferRest(items, outcomes)
+	} else if err != nil {
 		report.Failure = cmp.Or(err.Error(), "the scanner failed and gave no reason")
 	}
 	var commits map[decide.Item]string
@@ -166,10 +194,27 @@ func (p *pass) cover(ctx context.Context, members []member, progress func(string
 	return plan, report
 }
 
-// scan runs the scanner, unless there is nothing to read, and notes what it found.
+// deferRest keeps what a scanner finished before its time was up, and defers the rest.
+func deferRest(items []mirror.Item, outcomes []Outcome) []Outcome {
+	outcomes = slices.DeleteFunc(outcomes, func(o Outcome) bool { return o.Bucket == decide.Failed || o.Bucket == "" })
+	done := map[mirror.Item]bool{}
+	for _, o := range outcomes {
+		done[o.Item] = true
+	}
+	for _, item := range items {
+		if !done[item] {
+			outcomes = append(outcomes, Outcome{Item: item, Bucket: decide.Deferred})
+		}
+	}
+	return outcomes
+}
+
+// scan runs the scanner, unless there is nothing to read or no time, and notes what it found.
 func (p *pass) scan(ctx context.Context, items []mirror.Item, done func()) (outcomes []Outcome, err error) {
 	if len(items) == 0 {
 		return nil, nil
+	} else if ctx.Err() != nil {
+		return nil, ctx.Err()
 	}
 	defer func() {
 		if cause := recover(); cause != nil {

@@ -51,22 +51,29 @@ func readPolicy(source string, content io.ReadCloser) (decide.Policy, error) {
 // root, the strongest first. machineDir holds those kept out of repositories;
 // repo is nil for a plain folder.
 func PolicyFiles(ctx context.Context, machineDir, root string, repo *mirror.Repo) []string {
-	const name = "suppressions.json"
 	var files []string
+	// Most people have no such folder, and then need not wait for git.
 	if _, err := os.Stat(machineDir); err == nil {
-		folder := filepath.Base(root)
-		if repo != nil {
-			if owner, project := repo.Origin(ctx); project != "" {
-				files = []string{filepath.Join(machineDir, owner, project, name), filepath.Join(machineDir, project, name)}
-			}
-			folder = repo.Folder()
-		}
-		files = slices.Compact(append(files, filepath.Join(machineDir, folder, name)))
+		files = MachineFiles(ctx, machineDir, root, repo)
 	}
 	if root != "" {
 		files = append(files, filepath.Join(root, decide.PolicyFile))
 	}
 	return files
+}
+
+// MachineFiles lists those of PolicyFiles that lie in machineDir, even if it does not exist.
+func MachineFiles(ctx context.Context, machineDir, root string, repo *mirror.Repo) []string {
+	const name = "suppressions.json"
+	var files []string
+	folder := filepath.Base(root)
+	if repo != nil {
+		if owner, project := repo.Origin(ctx); project != "" {
+			files = []string{filepath.Join(machineDir, owner, project, name), filepath.Join(machineDir, project, name)}
+		}
+		folder = repo.Folder()
+	}
+	return slices.Compact(append(files, filepath.Join(machineDir, folder, name)))
 }
 
 // LocalPolicy reads the first of files that exists, and names those it shadows.

@@ -12,8 +12,7 @@ import (
 	"runtime"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"secrev/decide"
 )
 
 // Lookup returns a setting's value, or "" if it is not set.
@@ -68,7 +67,7 @@ func readFile(name string) (map[string]string, error) {
 // signs, and its errors quote nothing, since a line may hold one.
 func parse(data []byte) (map[string]string, error) {
 	assignment := regexp.MustCompile(`^(?:export\s+)?(\w+)\s*=(?:\s*"([^"]*)"|\s*'([^']*)'|()|\s*([^\s"'“”„‘’].*?))(?:\s+#.*)?$`)
-	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	text, err := decide.Text(data)
 	if err != nil {
 		return nil, err
 	}

@@ -14,14 +14,11 @@ import (
 // repository, now or later. A gap's id comes from a path, which says nothing
 // of another repository's file, so its entry holds only where it is open now.
 func Suppress(tx *store.Tx, s decide.Suppression) ([]string, error) {
-	if !decide.IsID(s.ID) {
-		return nil, fmt.Errorf("that is not a finding's id; ids look like %s", decide.ID(decide.Secret))
+	if err := s.Check(tx.Now); err != nil {
+		return nil, err
 	}
 	if strings.HasPrefix(s.ID, string(decide.OptOut)) {
 		return nil, fmt.Errorf("%s is an opt-out, which alarms once and blocks nothing; there is nothing to suppress", s.ID)
-	}
-	if flaw := s.Flaw(tx.Now); flaw != "" {
-		return nil, fmt.Errorf("the suppression %s; see --why and --expires", flaw)
 	}
 	s.Justification = scan.Redact(s.Justification)
 	gap := strings.HasPrefix(s.ID, string(decide.Gap))

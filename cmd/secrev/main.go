@@ -16,6 +16,6 @@ func rootCommand() *cobra.Command {
 		Use:   "secrev",
 		Short: "A security gate whose every verdict shows what it covered",
 	}
-	root.AddCommand(scanCommand())
+	root.AddCommand(scanCommand(), installCommand(), uninstallCommand(), verifyCommand(), doctorCommand(), suppressCommand(), importCommand(), hookCommand())
 	return root
 }

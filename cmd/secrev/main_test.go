@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -17,20 +18,28 @@ import (
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"secrev": main}) }
 
-// TestScripts runs the transcripts in testdata. Each starts in an environment
-// of its own, with a made-up $TOKEN whose finding is $ID.
-func TestScripts(t *testing.T) {
+func TestScripts(t *testing.T) { transcripts(t, "testdata") }
+
+// transcripts runs those in a folder, with the given tools first on PATH. Each
+// starts in an environment of its own, with a made-up $TOKEN whose finding is
+// $ID, and a second, $OTHER, whose finding is $OTHER_ID.
+func transcripts(t *testing.T, dir string, tools ...string) {
 	t.Parallel()
 	testscript.Run(t, testscript.Params{
-		Dir: "testdata",
+		Dir: dir,
 		Setup: func(env *testscript.Env) error {
-			home, token := filepath.Join(env.WorkDir, "home"), gittest.Token()
+			home, token, other := filepath.Join(env.WorkDir, "home"), gittest.Token(), gittest.Token()
 			env.Vars = append(env.Vars, gittest.Env(home)...)
-			// The race detector otherwise sleeps for a second at each exit.
-			env.Vars = append(env.Vars, "TOKEN="+token, "ID="+decide.SecretID(token), "ESC=\x1b", "NEWLINE=\n", "GORACE=atexit_sleep_ms=0")
+			env.Vars = append(env.Vars, "TOKEN="+token, "ID="+decide.SecretID(token), "OTHER="+other, "OTHER_ID="+decide.SecretID(other),
+				"ESC=\x1b", "NEWLINE=\n", "HOOKS="+filepath.Join(home, ".local/share/secrev/hooks/global/hooks"), "TOOLS="+toolsDir(),
+				// The race detector otherwise sleeps for a second at each exit.
+				"GORACE=atexit_sleep_ms=0",
+				"PATH="+strings.Join(append(slices.Clone(tools), os.Getenv("PATH")), string(os.PathListSeparator)))
 			return os.MkdirAll(home, 0o700)
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "write": write},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"exits": exits, "write": write, "script": script, "as-printed": asPrinted, "commits": commits, "fingerprint": fingerprint,
+		},
 	})
 }
 

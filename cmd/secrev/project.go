@@ -5,6 +5,8 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"time"
@@ -15,11 +17,32 @@ import (
 	"secrev/scan"
 )
 
-// A project is the repository or plain folder that a command works on.
+// A project is the repository or plain folder that a command works on, with
+// the settings and the gate.
 type project struct {
-	// root is empty for a bare repository, and repo nil for a plain folder.
-	root string
-	repo *mirror.Repo
+	// path is what the user named. root is empty for a bare repository, and
+	// repo nil for a plain folder.
+	path, root string
+	repo       *mirror.Repo
+	setting    env.Lookup
+	gate       scan.Gate
+	noCache    bool
+}
+
+func openProject(ctx context.Context, path string) (p project, err error) {
+	p.path = path
+	if p.setting, err = env.Load(); err != nil {
+		return p, err
+	}
+	if p.gate, err = scan.NewGate(p.setting); err != nil {
+		return p, err
+	}
+	if p.repo, err = mirror.Open(ctx, path); err == nil {
+		p.root = p.repo.Root
+	} else if errors.Is(err, mirror.ErrNotRepository) {
+		p.root, err = mirror.FolderOf(path)
+	}
+	return p, err
 }
 
 func (p project) close() {
@@ -28,10 +51,50 @@ func (p project) close() {
 	}
 }
 
+func (p project) needRepo() error {
+	if p.repo == nil {
+		return fmt.Errorf("%s is %w", p.root, mirror.ErrNotRepository)
+	}
+	return nil
+}
+
+// files returns the files in path, less those that git ignores.
+func (p project) files(ctx context.Context) (*mirror.Snapshot, error) {
+	if p.repo != nil {
+		return p.repo.Files(ctx, p.path)
+	}
+	snapshot, _, err := mirror.Folder(ctx, p.path)
+	return snapshot, err
+}
+
+// judge takes a snapshot and puts it through the gate, showing its progress.
+func (p project) judge(ctx context.Context, policy decide.Policy, take func() (*mirror.Snapshot, error)) (decide.Result, error) {
+	progress := startProgress(os.Stderr)
+	defer progress.stop()
+	snapshot, err := take()
+	if err != nil {
+		return decide.Result{}, err
+	}
+	if !p.noCache {
+		p.gate.CacheDir = p.cacheDir()
+	}
+	p.gate.Progress = progress.update
+	return p.gate.Run(ctx, snapshot, policy)
+}
+
+func (p project) machineDir() string {
+	return env.Path(cmp.Or(p.setting("SH_SECURITY_SUPPRESSIONS_DIR"), "~/.config/sea-haven/security-review"))
+}
+
 // policy returns the suppressions in force on this machine.
-func (p project) policy(ctx context.Context, setting env.Lookup) decide.Policy {
-	machineDir := env.Path(cmp.Or(setting("SH_SECURITY_SUPPRESSIONS_DIR"), "~/.config/sea-haven/security-review"))
-	return scan.LocalPolicy(scan.PolicyFiles(ctx, machineDir, p.root, p.repo))
+func (p project) policy(ctx context.Context) decide.Policy {
+	return scan.LocalPolicy(scan.PolicyFiles(ctx, p.machineDir(), p.root, p.repo))
+}
+
+// skipped reports whether the project has asked the hooks to pass it by.
+func (p project) skipped() bool {
+	_, err := os.Lstat(filepath.Join(p.root, decide.SkipMarker))
+	return p.root != "" && err == nil
 }
 
 // cacheLife is how long a project's cache is kept, so that those of folders

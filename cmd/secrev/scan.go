@@ -1,30 +1,28 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
-	"secrev/app/env"
 	"secrev/cmd/internal/cli"
-	"secrev/decide"
 	"secrev/mirror"
 	"secrev/scan"
+	"secrev/scan/proof"
 )
 
 type scanOptions struct {
-	staged, history, ranged, noCache bool
-	revisions, scanners, format      string
+	staged, history, ranged, noCache    bool
+	revisions, scanners, format, review string
 }
 
-var formats = map[string]func(decide.Result, io.Writer) error{
-	"text": decide.Result.WriteText,
-	"json": decide.Result.WriteJSON,
-}
+var formats = []string{"text", "json", "sarif"}
 
 func scanCommand() *cobra.Command {
 	var o scanOptions
@@ -37,6 +35,9 @@ Exit codes: 0 PASS or EMPTY, 1 BLOCK, 2 wrong usage or settings, 3 INCOMPLETE.`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			o.ranged = cmd.Flags().Changed("range")
+			if cmd.Flags().Changed("agent-findings") && o.review == "" {
+				return errors.New("--agent-findings: it needs a file")
+			}
 			return o.run(cmd.Context(), append(args, ".")[0])
 		},
 	}
@@ -45,69 +46,64 @@ Exit codes: 0 PASS or EMPTY, 1 BLOCK, 2 wrong usage or settings, 3 INCOMPLETE.`,
 	flags.BoolVar(&o.history, "history", false, "read all that any ref reaches, messages included")
 	flags.StringVar(&o.revisions, "range", "", "judge what the commits in `A..B` introduce")
 	flags.StringVar(&o.scanners, "scanners", "", "run only the scanners in this `list`")
-	flags.StringVar(&o.format, "format", "text", "text or json")
+	flags.StringVar(&o.format, "format", "text", strings.Join(formats, ", "))
+	flags.StringVar(&o.review, "agent-findings", "", "merge in a model's review, from a `file` that follows finding.schema.json")
+	flags.Bool("scanners-only", false, "use no model's findings, as is the default")
 	flags.BoolVar(&o.noCache, "no-cache", false, "neither read nor keep earlier results")
 	cmd.MarkFlagsMutuallyExclusive("staged", "history", "range")
+	cmd.MarkFlagsMutuallyExclusive("scanners-only", "agent-findings")
+	for flag, values := range map[string][]string{"format": formats, "scanners": scan.Names(scan.BuiltIn())} {
+		_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)) // The flags exist.
+	}
 	return cmd
 }
 
 func (o scanOptions) run(ctx context.Context, path string) error {
-	write := formats[o.format]
-	if write == nil {
-		return fmt.Errorf("--format: there is no format %q; choose text or json", o.format)
+	if !slices.Contains(formats, o.format) {
+		return fmt.Errorf("--format: there is no format %q; choose from: %s", o.format, strings.Join(formats, ", "))
 	}
-	setting, err := env.Load()
+	p, err := openProject(ctx, path)
 	if err != nil {
 		return err
 	}
-	gate, err := scan.NewGate(setting)
-	if err != nil {
-		return err
-	}
+	defer p.close()
 	if o.scanners != "" {
-		if gate.Scanners, err = scan.Select(scan.BuiltIn(), o.scanners); err != nil {
+		if p.gate.Scanners, err = scan.Select(scan.BuiltIn(), o.scanners); err != nil {
 			return fmt.Errorf("--scanners: %w", err)
 		}
 	}
-	progress := startProgress(os.Stderr)
-	defer progress.stop()
-	at, snapshot, err := o.snapshot(ctx, path)
-	defer at.close()
+	if o.review != "" {
+		if p.gate.Review, err = proof.ReadFile(o.review); err != nil {
+			return fmt.Errorf("--agent-findings: %w", err)
+		}
+	}
+	if o.staged || o.history || o.ranged {
+		if err := p.needRepo(); err != nil {
+			return err
+		}
+	}
+	p.noCache = o.noCache
+	result, err := p.judge(ctx, p.policy(ctx), func() (*mirror.Snapshot, error) {
+		switch {
+		case o.staged:
+			return p.repo.Staged(ctx)
+		case o.history:
+			return p.repo.History(ctx)
+		case o.ranged:
+			return p.repo.Range(ctx, o.revisions)
+		}
+		return p.files(ctx)
+	})
 	if err != nil {
 		return err
 	}
-	if !o.noCache {
-		gate.CacheDir = at.cacheDir()
-	}
-	gate.Progress = progress.update
-	result, err := gate.Run(ctx, snapshot, at.policy(ctx, setting))
-	progress.stop()
-	if err != nil {
-		return err
-	}
-	if err := write(result, os.Stdout); err != nil {
-		return err
-	}
-	return cli.Verdict(result.Verdict)
-}
-
-func (o scanOptions) snapshot(ctx context.Context, path string) (at project, s *mirror.Snapshot, err error) {
-	repo, err := mirror.Open(ctx, path)
-	if errors.Is(err, mirror.ErrNotRepository) && !o.staged && !o.history && !o.ranged {
-		s, at.root, err = mirror.Folder(ctx, path)
-		return at, s, err
-	} else if err != nil {
-		return at, nil, err
-	}
-	switch {
-	case o.staged:
-		s, err = repo.Staged(ctx)
-	case o.history:
-		s, err = repo.History(ctx)
-	case o.ranged:
-		s, err = repo.Range(ctx, o.revisions)
+	switch o.format {
+	case "json":
+		err = result.WriteJSON(os.Stdout)
+	case "sarif":
+		err = result.WriteSARIF(os.Stdout, cli.Version)
 	default:
-		s, err = repo.Files(ctx, path)
+		err = p.style(os.Stdout).Write(result, os.Stdout)
 	}
-	return project{repo.Root, repo}, s, err
+	return cmp.Or(err, cli.Verdict(result.Verdict))
 }

@@ -7,3 +7,8 @@ import _ "embed" // for go:embed
 //
 //go:embed app.yml
 var AppYML string
+
+// FindingSchema is finding.schema.json, the form in which a model reports a review.
+//
+//go:embed finding.schema.json
+var FindingSchema []byte

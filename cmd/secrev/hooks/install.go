@@ -1,0 +1,233 @@
+package hooks
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+
+	"secrev/mirror"
+)
+
+// Options say what to install.
+type Options struct {
+	// Path is in the repository, or is empty for all repositories.
+	Path string
+	// Config asks for git's config hooks, which shadow nothing.
+	Config bool
+	// Adopted marks an installation that the global one makes, and later removes.
+	Adopted bool
+}
+
+// repoOf returns the git folder of the repository that holds path, or "" for no path.
+func repoOf(ctx context.Context, path string) (string, error) {
+	if path == "" {
+		return "", nil
+	}
+	if _, err := os.Stat(path); err != nil {
+		return "", fmt.Errorf("%s does not exist", path)
+	}
+	return mirror.SettingsAt(path).CommonDir(ctx)
+}
+
+// Install makes or mends an installation. Run twice, it changes nothing.
+func Install(ctx context.Context, o Options) (*Installation, error) {
+	repo, err := repoOf(ctx, o.Path)
+	if err != nil {
+		return nil, err
+	}
+	in, existed, err := current(ctx, repo)
+	if err != nil {
+		return nil, err
+	}
+	if in.Binary, _, err = Binary(); err != nil {
+		return nil, err
+	}
+	in.Config, in.Adopted = o.Config, o.Adopted && (in.Adopted || !existed)
+	if repo == "" {
+		if err := in.noteEarlier(ctx); err != nil {
+			return nil, err
+		}
+	}
+	steps := []func() error{in.writeHooks, in.save, func() error { return in.wire(ctx) }}
+	if repo == "" {
+		steps = append(steps, in.installSkill, func() error { return in.tellHusky(!in.Config) }, in.save)
+	}
+	for _, step := range steps {
+		if err := step(); err != nil {
+			return nil, err
+		}
+	}
+	return in, nil
+}
+
+// Binary returns the path by which hooks should run this program: the one on
+// PATH if that is this program, since a package manager's link outlasts upgrades.
+func Binary() (path string, onPath bool, err error) {
+	self, err := os.Executable()
+	if found, lookErr := exec.LookPath("secrev"); err == nil && lookErr == nil && sameFile(self, found) {
+		return found, true, nil
+	}
+	return self, false, err
+}
+
+func sameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
+
+// noteEarlier records the core.hooksPath that the global installation is about
+// to replace, unless that is already its own.
+func (in *Installation) noteEarlier(ctx context.Context) error {
+	s := in.settings()
+	own, err := s.Own(ctx, hooksPathKey)
+	if err != nil {
+		return err
+	}
+	paths, err := s.Paths(ctx, hooksPathKey)
+	if _, ours := ownerOf(own); ours {
+		// The record may be lost; git's settings have the path too.
+		if paths, err = s.Paths(ctx, earlierKey); len(paths) > 0 && in.Earlier == "" {
+			in.Earlier, in.Restore = paths[0], paths[0]
+		}
+		return err
+	}
+	in.Earlier, in.Restore = "", own
+	if len(paths) > 0 {
+		in.Earlier = paths[len(paths)-1]
+	}
+	if home, err := os.UserHomeDir(); err == nil {
+		in.willCreate(filepath.Join(home, ".gitconfig"))
+	}
+	return err
+}
+
+// writeHooks leaves the hooks folder holding exactly our scripts. What else is
+// there may be somebody's work or evidence, so it is set aside, not deleted.
+func (in *Installation) writeHooks() error {
+	if err := in.mkdir(filepath.Dir(in.Dir)); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(in.hooksDir(), 0o700); err != nil {
+		return err
+	}
+	entries, err := os.ReadDir(in.hooksDir())
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		if file := filepath.Join(in.hooksDir(), entry.Name()); isOurs(file) {
+			if !slices.Contains(in.names(), entry.Name()) {
+				err = errors.Join(err, os.Remove(file))
+			}
+		} else {
+			err = errors.Join(err, in.setAside(file))
+		}
+	}
+	for _, name := range in.names() {
+		err = errors.Join(err, WriteFile(filepath.Join(in.hooksDir(), name), []byte(in.script(name)), 0o700))
+	}
+	return errors.Join(err, WriteFile(filepath.Join(in.Dir, pinsFile), in.pins(), 0o600))
+}
+
+func (in *Installation) save() error {
+	data, err := json.MarshalIndent(in, "", "  ")
+	if err != nil {
+		return err
+	}
+	return WriteFile(filepath.Join(in.Dir, recordFile), append(data, '\n'), 0o600)
+}
+
+// wire makes git's settings run this installation, by its one mechanism.
+func (in *Installation) wire(ctx context.Context) error {
+	s := in.settings()
+	if err := in.unwire(ctx); err != nil {
+		return err
+	}
+	hooksDir := filepath.ToSlash(in.hooksDir())
+	switch {
+	case in.Config:
+		var err error
+		for _, event := range Gated {
+			key := "hook." + configName(event)
+			err = errors.Join(err, s.Set(ctx, key+".command", Quote(hooksDir+"/"+event)), s.Set(ctx, key+".event", event))
+		}
+		return err
+	case in.Repo == "":
+		return errors.Join(s.Set(ctx, hooksPathKey, hooksDir), s.Set(ctx, earlierKey, in.Earlier))
+	}
+	file := filepath.Join(in.Dir, "gitconfig")
+	if err := mirror.WriteSetting(ctx, file, hooksPathKey, hooksDir); err != nil {
+		return err
+	}
+	return s.Set(ctx, includeKey, filepath.ToSlash(file))
+}
+
+// unwire takes our settings, of either mechanism, out of git's. A
+// core.hooksPath that somebody has set since stays.
+func (in *Installation) unwire(ctx context.Context) error {
+	s := in.settings()
+	keys := []string{includeKey}
+	if in.Repo == "" {
+		keys = []string{earlierKey}
+	}
+	for _, event := range Gated {
+		key := "hook." + configName(event)
+		keys = append(keys, key+".command", key+".event", key+".enabled")
+	}
+	for _, key := range keys {
+		// Unsetting in a file that does not exist is an error.
+		if value, err := s.Own(ctx, key); err != nil || value != "" {
+			if err := errors.Join(err, s.Set(ctx, key, "")); err != nil {
+				return err
+			}
+		}
+	}
+	value, err := s.Own(ctx, hooksPathKey)
+	if _, ours := ownerOf(value); ours && err == nil {
+		return s.Set(ctx, hooksPathKey, in.Restore)
+	}
+	return err
+}
+
+// Uninstall puts back what was there, and reports whether anything was
+// installed. The global one takes with it those that it adopted.
+func Uninstall(ctx context.Context, path string) (bool, error) {
+	repo, err := repoOf(ctx, path)
+	if err != nil {
+		return false, err
+	}
+	in, exists, err := current(ctx, repo)
+	if err != nil || !exists {
+		return false, err
+	}
+	if repo == "" {
+		if err := errors.Join(in.noteEarlier(ctx), in.releaseAdopted(ctx), in.tellHusky(false), in.removeSkill()); err != nil {
+			return true, err
+		}
+	}
+	if err := in.unwire(ctx); err != nil {
+		return true, err
+	}
+	return true, in.remove()
+}
+
+func (in *Installation) releaseAdopted(ctx context.Context) error {
+	dirs, err := filepath.Glob(filepath.Join(filepath.Dir(in.Dir), "repo-*"))
+	for _, dir := range dirs {
+		if other, loadErr := load(dir); loadErr == nil && other.Adopted {
+			// If the repository has gone, nothing is left to unwire; if it has
+			// moved, git ignores an include whose file is missing.
+			if _, statErr := os.Stat(other.Repo); statErr == nil {
+				err = errors.Join(err, other.unwire(ctx))
+			}
+			err = errors.Join(err, other.remove())
+		}
+	}
+	return err
+}
