@@ -1,13 +1,14 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+BUILD := CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X secrev/cmd/internal/cli.Version=$(VERSION)'
 LINT_VERSION := v2.15.0
 LINT := .tools/golangci-lint-$(LINT_VERSION)/golangci-lint
 HOOK_TOOLS := $(abspath .tools/hooks)
 FUZZTIME ?= 1m
 
-.PHONY: build run demo test race lint hook-tools fuzz clean
+.PHONY: build run demo test race lint cross hook-tools fuzz clean
 
 build: ## bin/secrev and bin/secrevd
-	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X secrev/cmd/internal/cli.Version=$(VERSION)' -o bin/ ./cmd/secrev ./cmd/secrevd
+	$(BUILD) -o bin/ ./cmd/secrev ./cmd/secrevd
 
 run: build ## the App; settings such as TARGETS=path/to/repo can follow
 	@exec bin/secrevd serve
@@ -27,6 +28,11 @@ lint: $(LINT)
 
 $(LINT):
 	GOBIN=$(abspath $(@D)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
+
+cross: ## the companion for each system, in bin/SYSTEM-ARCH; none may pass 14 MB
+	@set -e; for target in linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64; do \
+		GOOS=$${target%-*} GOARCH=$${target#*-} $(BUILD) -o bin/$$target/ ./cmd/secrev; \
+		size=$$(cat bin/$$target/secrev* | wc -c); echo "$$target: $$size bytes"; test $$size -le 14000000; done
 
 hook-tools: $(HOOK_TOOLS)/bin ## the real programs that the hooks are tested beside; needs micromamba, npm and python3
 

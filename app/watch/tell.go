@@ -56,6 +56,26 @@ func (w *Watcher) tellPush(tx *store.Tx, a advance, origins map[string]origin) {
 	} else if len(lapsed) > 0 {
 		w.Courier.Post(tx, alarm.Lapsed(a.repo, lapsed, w.denominator(tx, a.repo.ID)))
 	}
+	rearm(tx, a.key)
+}
+
+// rearm lets a finding that has alarmed alarm once more, if it is suppressed
+// only until a date: whoever gave the date meant to hear of it again.
+func rearm(tx *store.Tx, key store.Key) {
+	var dated []store.Finding
+	for _, s := range policyOf(tx, key).Suppressions {
+		if s.Expires == "" {
+			continue
+		}
+		if f, found := tx.Finding(key.Repo, s.ID); found && f.Told == store.Alarmed && f.Kind != decide.OptOut {
+			dated = append(dated, f)
+		}
+	}
+	for _, f := range review(tx, key, dated) {
+		if f.Suppression != nil {
+			tx.SetTold(key.Repo, f.ID, store.Untold)
+		}
+	}
 }
 
 func (w *Watcher) tellMadePublic(tx *store.Tx, repo store.Repo) {

@@ -243,6 +243,14 @@ func TestExpiredSuppressionAlarms(t *testing.T) {
 	f.stands(decide.Pass)
 	suppress(time.Now().AddDate(0, 0, -2))
 	f.posted("No longer suppressed", "a.sh:1", id)
+	f.visitAll(0)
+	f.posted()
+
+	t.Log("so does one that was given after an alarm")
+	suppress(time.Now().AddDate(0, 0, 2))
+	f.posted()
+	suppress(time.Now().AddDate(0, 0, -2))
+	f.posted("No longer suppressed", id)
 }
 
 func TestOutageIsOneAlarm(t *testing.T) {
