@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 )
 
 // WriteFile replaces a file all at once, so that no reader, and no shell that
@@ -43,7 +42,7 @@ func contentOf(path string) []byte {
 
 // isOurs reports whether secrev, of any version, wrote a script.
 func isOurs(file string) bool {
-	return bytes.HasPrefix(contentOf(file), []byte(header[:strings.Index(header, "name=")]))
+	return bytes.HasPrefix(contentOf(file), []byte(signature))
 }
 
 // willCreate notes a path for uninstall, if it is not there yet.

@@ -27,9 +27,10 @@ func quotePath(path string) string { return Quote(filepath.ToSlash(path)) }
 // that they can do without: git runs some hooks for every ref that it writes.
 // Only the gated ones need the binary, so losing it breaks nothing else.
 const (
-	header = `#!/bin/sh
+	signature = `#!/bin/sh
 # Written by secrev install, and checked by secrev verify. Do not edit it.
-name=@NAME@
+`
+	header = signature + `name=@NAME@
 secrev=@BINARY@
 `
 	check = `

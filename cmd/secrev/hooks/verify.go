@@ -113,7 +113,7 @@ func (in *Installation) verify(r *Integrity) {
 		}
 	}
 	// The folder closes the set: what can run is told by what it is, not by its name.
-	_ = filepath.WalkDir(in.hooksDir(), func(file string, entry fs.DirEntry, err error) error { // The callback records each error.
+	_ = filepath.WalkDir(in.hooksDir(), func(file string, entry fs.DirEntry, err error) error {
 		name := filepath.ToSlash(strings.TrimPrefix(file, in.hooksDir()+string(filepath.Separator)))
 		switch {
 		case err != nil && exists(file):
@@ -124,7 +124,7 @@ func (in *Installation) verify(r *Integrity) {
 		case runnable(file) || entry.Type()&fs.ModeSymlink != 0:
 			r.add(Unpinned, name, "it can be run, and secrev did not put it there")
 		}
-		return nil
+		return nil //nolint:nilerr // It is recorded above, and the walk goes on.
 	})
 	switch self, _ := os.Executable(); { // Without it, the binary matches nothing.
 	case !runnable(in.Binary):
