@@ -2,4 +2,4 @@
 
 package secrets
 
-const version = "betterleaks-v1.10.1+67704239cf28"
+const version = "betterleaks-v1.10.1+17236af3fa45"

@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"regexp"
 	"sync"
-
-	"github.com/betterleaks/betterleaks/config"
 )
 
 const (
@@ -14,29 +12,6 @@ const (
 	// filterContext is how much of the line a filter sees on each side of a match.
 	filterContext = 200
 )
-
-type filterFunc func(finding map[string]any, path string) bool
-
-// compileFilter gives access to the library's expression runtime, which it
-// hands out only for a configuration that validates something. Nothing is ever
-// validated, and without a tokenizer the filters' token ratios drop nothing.
-var compileFilter = sync.OnceValue(func() func(source string) filterFunc {
-	cfg := config.Config{Rules: map[string]config.Rule{"": {ValidateExpr: "true"}}}
-	runtime, err := cfg.CompileValidation()
-	if err != nil {
-		panic(err)
-	}
-	return func(source string) filterFunc {
-		program, err := runtime.CompileFilter(source, nil)
-		if err != nil {
-			panic(err)
-		}
-		return func(finding map[string]any, path string) bool {
-			drop, err := runtime.EvalFilter(program, finding, map[string]string{"path": path})
-			return err == nil && drop
-		}
-	}
-})
 
 var filters sync.Map // *Rule to func() filterFunc
 
@@ -62,7 +37,7 @@ func (m Match) Filtered(file File, text []byte) bool {
 			// The caller judges randomness: these thresholds discard real tokens.
 			source = regexp.MustCompile(`(?:filter\.)?entropy\(finding\["secret"\]\) <=? [\d.]+`).ReplaceAllString(source, "false")
 		}
-		return compileFilter()(source)
+		return compileFilter(source)
 	}))
 	return filter.(func() filterFunc)()(map[string]any{
 		"secret": string(text[m.Start:m.End]), "match": string(bytes.Trim(text[m.From:m.To], "\n")),
