@@ -17,6 +17,10 @@ type objects struct {
 	git  git
 	mu   sync.Mutex
 	idle []*batch
+	// lender, for a Cursor's pool, is the one that it borrows its process from.
+	// coming is what it will be asked for next, and has not told git yet.
+	lender *objects
+	coming []string
 }
 
 type batch struct {
@@ -24,6 +28,8 @@ type batch struct {
 	in     io.WriteCloser
 	out    *bufio.Reader
 	stderr capped
+	// asked holds the ids that git was sent and whose answers are still unread.
+	asked []string
 }
 
 func (o *objects) take() (*batch, error) {
@@ -35,6 +41,9 @@ func (o *objects) take() (*batch, error) {
 		return b, nil
 	}
 	o.mu.Unlock()
+	if o.lender != nil {
+		return o.lender.take()
+	}
 
 	// The process outlives any one caller's context; open watches that.
 	b := &batch{cmd: o.git.command(context.Background(), "cat-file", "--batch")}
@@ -64,7 +73,11 @@ func (o *objects) close() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	for _, b := range o.idle {
-		_ = b.end(io.EOF) // An idle process has nothing to tell.
+		if o.lender != nil && len(b.asked) == 0 {
+			o.lender.give(b)
+		} else {
+			_ = b.end(io.EOF) // An idle process has nothing to tell.
+		}
 	}
 	o.idle = nil
 }
@@ -97,9 +110,20 @@ func (o *objects) open(ctx context.Context, id string) (*object, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(b.asked) > 0 && b.asked[0] != id {
+		_ = b.end(io.EOF) // Its next answer is another object.
+		return o.open(ctx, id)
+	}
 	obj := &object{batch: b, pool: o, unwatch: context.AfterFunc(ctx, b.kill)}
+	if len(b.asked) == 0 {
+		if b.asked = []string{id}; len(o.coming) > 0 && o.coming[0] == id {
+			b.asked, o.coming = o.coming, nil
+		}
+		_, err = io.WriteString(b.in, strings.Join(b.asked, "\n")+"\n")
+	}
+	b.asked = b.asked[1:]
 	var line string
-	if _, err = io.WriteString(b.in, id+"\n"); err == nil {
+	if err == nil {
 		line, err = b.out.ReadString('\n')
 	}
 	if err != nil {

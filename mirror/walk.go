@@ -3,8 +3,10 @@ package mirror
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // mostHoles is the number of holes after which no more damage is looked for.
@@ -35,8 +37,7 @@ func (s *Snapshot) walk(ctx context.Context, known, tips []string) []Step {
 			s.damaged("", err)
 		}
 	}
-	s.fill(ctx, steps)
-	s.checkTrees(ctx, steps)
+	s.diffAll(ctx, steps)
 	for i, step := range steps {
 		if len(step.parents) == 0 {
 			s.checkRoot(ctx, step.Commit)
@@ -45,6 +46,26 @@ func (s *Snapshot) walk(ctx context.Context, known, tips []string) []Step {
 		steps[i].trees = nil
 	}
 	return steps
+}
+
+// diffAll fills in the steps and checks their trees, on every core if there are many.
+func (s *Snapshot) diffAll(ctx context.Context, steps []Step) {
+	const worthAProcess = 200
+	shares := slices.Collect(slices.Chunk(steps, max(len(steps)/runtime.GOMAXPROCS(0)+1, worthAProcess)))
+	parts := make([]Snapshot, len(shares))
+	var workers sync.WaitGroup
+	for i, share := range shares {
+		parts[i] = Snapshot{repo: s.repo, Holes: slices.Clip(s.Holes)}
+		workers.Go(func() {
+			parts[i].fill(ctx, share)
+			parts[i].checkTrees(ctx, share)
+		})
+	}
+	workers.Wait()
+	known := len(s.Holes)
+	for _, part := range parts {
+		s.Holes = append(s.Holes, part.Holes[known:]...)
+	}
 }
 
 // salvage follows parents itself, since git gives up on all tips at the first

@@ -33,19 +33,22 @@ func (Secrets) Reads(Kinds) bool { return true }
 func (Secrets) Scan(ctx context.Context, job Job) ([]Outcome, error) {
 	// A worker may start a git process, which a few items do not repay.
 	const itemsPerWorker = 4
+	cores := min(runtime.GOMAXPROCS(0), len(job.Items)/itemsPerWorker+1)
+	// Runs are short enough that the workers end together.
+	run := min(len(job.Items)/(8*cores)+1, mirror.MaxExpected)
 	outcomes := make([]Outcome, len(job.Items))
-	var next atomic.Int64
+	var taken atomic.Int64
 	var workers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), len(job.Items)/itemsPerWorker+1) {
+	for range cores {
 		workers.Go(func() {
-			for i := int(next.Add(1)) - 1; i < len(job.Items) && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
-				o, err := scanItem(ctx, job, job.Items[i])
-				if err != nil {
-					o.Bucket, o.Detail = decide.Failed, err.Error()
+			cursor := job.Snapshot.Cursor()
+			defer cursor.Close()
+			for ctx.Err() == nil {
+				from := int(taken.Add(int64(run))) - run
+				if from >= len(job.Items) {
+					return
 				}
-				o.Item = job.Items[i]
-				outcomes[i] = o
-				job.Done()
+				scanRun(ctx, job, cursor, job.Items[from:min(from+run, len(job.Items))], outcomes[from:])
 			}
 		})
 	}
@@ -53,14 +56,37 @@ func (Secrets) Scan(ctx context.Context, job Job) ([]Outcome, error) {
 	return outcomes, ctx.Err()
 }
 
-// scanItem answers from the cache if it can. The key is the path, which
-// decides rules and severity, and the content's hash: git's, if there is one.
-func scanItem(ctx context.Context, job Job, item mirror.Item) (Outcome, error) {
-	digest := item.Object
-	if o, hit := job.Cache.Get(item.Path, digest); hit {
-		return o, nil
+// scanRun fills in the outcome of each item, from the cache if it can. The key
+// is the path, which decides rules and severity, and the content's hash: git's,
+// if there is one.
+func scanRun(ctx context.Context, job Job, cursor *mirror.Cursor, items []mirror.Item, outcomes []Outcome) {
+	var unread []mirror.Item
+	for i, item := range items {
+		if o, hit := job.Cache.Get(item.Path, item.Object); hit {
+			outcomes[i] = o
+		} else {
+			unread = append(unread, item)
+		}
 	}
-	content, err := job.Snapshot.Open(ctx, item)
+	cursor.Expect(unread)
+	for i, item := range items {
+		if !outcomes[i].Cached {
+			err := ctx.Err()
+			if err == nil {
+				outcomes[i], err = scanItem(ctx, job, cursor, item)
+			}
+			if err != nil {
+				outcomes[i].Bucket, outcomes[i].Detail = decide.Failed, err.Error()
+			}
+		}
+		outcomes[i].Item = item
+		job.Done()
+	}
+}
+
+func scanItem(ctx context.Context, job Job, cursor *mirror.Cursor, item mirror.Item) (Outcome, error) {
+	digest := item.Object
+	content, err := cursor.Open(ctx, item)
 	if err != nil {
 		return Outcome{}, err
 	}
