@@ -15,7 +15,7 @@ import (
 // is outside any. Nothing is overridden, so it tells which hooks git will run.
 type Settings struct {
 	git git
-	// scope is the option that names the file that Set and Unset write.
+	// scope is the option that names the file that Set and Append write.
 	scope string
 }
 
@@ -61,19 +61,44 @@ func (s Settings) Origin(ctx context.Context, key string) (string, error) {
 	return strings.TrimPrefix(origin, "file:"), err
 }
 
-// Own returns the value, as written, in the file that Set writes, or "".
-func (s Settings) Own(ctx context.Context, key string) (string, error) {
-	return s.ask(ctx, []int{1}, "config", s.scope, "--get", key)
+// A Setting is one value, as it is written in one file.
+type Setting struct{ File, Key, Value string }
+
+// Own returns a key's values in the repository's files, or in the user's. A
+// user can have two, and git may since have turned to writing the other.
+func (s Settings) Own(ctx context.Context, key string) ([]Setting, error) {
+	out, err := s.ask(ctx, []int{1}, "config", "--show-scope", "--show-origin", "--null", "--get-all", key)
+	var own []Setting
+	for entry := range slices.Chunk(output{stdout: out}.records("\x00"), 3) {
+		if len(entry) == 3 && "--"+entry[0] == s.scope {
+			own = append(own, Setting{strings.TrimPrefix(entry[1], "file:"), key, entry[2]})
+		}
+	}
+	return own, err
 }
 
-// Set writes a value. An empty one takes the key away.
-func (s Settings) Set(ctx context.Context, key, value string) (err error) {
-	const notSet = 5
-	if value == "" {
-		_, err = s.ask(ctx, []int{notSet}, "config", s.scope, "--unset-all", key)
-	} else {
-		_, err = s.ask(ctx, nil, "config", s.scope, "--replace-all", key, value)
+// Set writes a key's only value.
+func (s Settings) Set(ctx context.Context, key, value string) error {
+	_, err := s.ask(ctx, nil, "config", s.scope, "--replace-all", key, value)
+	return err
+}
+
+// Append writes a value in a new section at the end of the file, where it
+// outranks the file's other values and includes, and replaces none.
+func (s Settings) Append(ctx context.Context, key, value string) error {
+	const unused = "secrev-new"
+	section, name, _ := strings.Cut(key, ".")
+	err := s.Set(ctx, unused+"."+name, value)
+	if err == nil {
+		_, err = s.ask(ctx, nil, "config", s.scope, "--rename-section", unused, section)
 	}
+	return err
+}
+
+// Unset takes away a value that Own returned.
+func (s Settings) Unset(ctx context.Context, v Setting) error {
+	const notSet = 5
+	_, err := s.ask(ctx, []int{notSet}, "config", "--file="+v.File, "--fixed-value", "--unset-all", v.Key, v.Value)
 	return err
 }
 

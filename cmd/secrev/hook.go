@@ -39,14 +39,22 @@ func hookCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			dir, err := hooks.Adopt(cmd.Context(), ".")
 			if err == nil {
-				say(os.Stderr, "secrev: husky hides the global hooks here, so this repository now has its own; husky's still run")
+				say(os.Stderr, "secrev: husky hides global hooks, so this repository now has its own; husky's still run")
 				fmt.Println(dir)
 			}
 			return err
 		},
 	}, &cobra.Command{
-		Use: "make-room DIR", Hidden: true, Args: cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error { return hooks.MakeRoom(cmd.Context(), args[0]) },
+		Use: "make-room DIR HOOK", Hidden: true, Args: cobra.ExactArgs(2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			restored, intact, err := hooks.MakeRoom(cmd.Context(), args[0])
+			if restored {
+				say(os.Stderr, "secrev: another installer had replaced its pre-push hook, which is now back; a push made in between was not checked")
+			} else if err == nil && !intact && slices.Contains(hooks.Gated, args[1]) {
+				say(os.Stderr, "secrev: its pre-push hook has been replaced or removed, so pushes are NOT checked; run: %s verify", program())
+			}
+			return err
+		},
 	})
 	return cmd
 }

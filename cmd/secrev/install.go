@@ -58,9 +58,7 @@ func install(ctx context.Context, path string, hooksPath bool) error {
 		return err
 	}
 	say(os.Stdout, "installed %s for %s, %s", strings.Join(hooks.Gated, ", "), scopeOf(in), mechanismOf(in))
-	for _, file := range in.SetAside {
-		say(os.Stdout, "set aside, since secrev did not write it: %s", file)
-	}
+	saySetAside(in)
 	if skill, err := hooks.SkillDir(); err == nil && path == "" {
 		say(os.Stdout, "installed the review skill for Claude Code in %s", skill)
 	}
@@ -79,6 +77,12 @@ func install(ctx context.Context, path string, hooksPath bool) error {
 		say(os.Stdout, "note: they do not reach the repository that you are in: %s; run: %s", here.Integrity.Faults[0].Detail, here.Remedy())
 	}
 	return nil
+}
+
+func saySetAside(in *hooks.Installation) {
+	for _, file := range in.SetAside {
+		say(os.Stdout, "set aside, since secrev did not write it: %s", file)
+	}
 }
 
 func scopeOf(in *hooks.Installation) string {
@@ -101,7 +105,12 @@ func uninstallCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		say(os.Stdout, "%s", map[bool]string{true: "uninstalled", false: "nothing was installed"}[removed])
+		if removed == nil {
+			say(os.Stdout, "nothing was installed")
+		} else {
+			say(os.Stdout, "uninstalled")
+			saySetAside(removed)
+		}
 		if left, err := hooks.Inspect(ctx, path); path != "" && err == nil && left.Events[0].Gated {
 			say(os.Stdout, "the global hooks still run here; to remove those too: secrev uninstall --global")
 		}

@@ -68,7 +68,7 @@ func (p project) addSuppressions(ctx context.Context, entries []decide.Suppressi
 	}
 	inRepo := file == filepath.Join(p.root, decide.PolicyFile)
 	mode := map[bool]fs.FileMode{true: 0o644, false: 0o600}[inRepo]
-	if err := appendTo(file, mode, entries); err != nil {
+	if err := appendTo(ctx, file, mode, entries); err != nil {
 		return fmt.Errorf("%s was left as it is: %w", file, err)
 	}
 	say(os.Stdout, "%s in %s", done, file)
@@ -83,7 +83,7 @@ func (p project) addSuppressions(ctx context.Context, entries []decide.Suppressi
 	return nil
 }
 
-func appendTo(file string, mode fs.FileMode, entries []decide.Suppression) error {
+func appendTo(ctx context.Context, file string, mode fs.FileMode, entries []decide.Suppression) error {
 	if broken := scan.LocalPolicy([]string{file}).Broken; broken != "" {
 		return errors.New(broken)
 	}
@@ -91,6 +91,14 @@ func appendTo(file string, mode fs.FileMode, entries []decide.Suppression) error
 	if info, err := os.Lstat(filepath.Dir(file)); err == nil && !info.IsDir() {
 		return errors.New("its folder is a link or a file")
 	}
+	if err := os.MkdirAll(filepath.Dir(file), mode|mode&0o444>>2); err != nil {
+		return err
+	}
+	unlock, err := lock(ctx, file)
+	if err != nil {
+		return err
+	}
+	defer unlock()
 	before, err := os.ReadFile(file)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
@@ -99,8 +107,19 @@ func appendTo(file string, mode fs.FileMode, entries []decide.Suppression) error
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Dir(file), mode|mode&0o444>>2); err != nil {
-		return err
-	}
 	return hooks.WriteFile(file, after, mode)
+}
+
+// lock makes the writers of a file take turns, so that none loses another's entry.
+func lock(ctx context.Context, file string) (unlock func(), err error) {
+	name := file + ".lock"
+	for start := time.Now(); ctx.Err() == nil; time.Sleep(10 * time.Millisecond) {
+		// Making a folder is atomic on every system, and git never lists an empty one.
+		if err := os.Mkdir(name, 0o700); !errors.Is(err, fs.ErrExist) {
+			return func() { _ = os.Remove(name) }, err // If it stays, the next writer names it.
+		} else if time.Since(start) > 10*time.Second {
+			return nil, fmt.Errorf("another secrev is writing it; if none is running, remove %s", name)
+		}
+	}
+	return nil, ctx.Err()
 }

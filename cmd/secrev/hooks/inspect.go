@@ -112,11 +112,7 @@ func (in *Inspection) event(ctx context.Context, s mirror.Settings, name string,
 	folder := in.folder(folders)
 	if dir, ours := ownerOf(folder); ours {
 		dirs, event.Runs = append(dirs, dir), append(event.Runs, filepath.Join(folder, name))
-		earlier, err := s.Paths(ctx, earlierKey)
-		if err != nil {
-			return event, nil, err
-		}
-		folder = in.folder(slices.DeleteFunc(slices.Concat(earlier, folders), func(f string) bool {
+		folder = in.folder(slices.DeleteFunc(slices.Clone(folders), func(f string) bool {
 			_, ours := ownerOf(f)
 			return ours
 		}))

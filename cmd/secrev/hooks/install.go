@@ -1,6 +1,7 @@
 package hooks
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -48,10 +49,8 @@ func Install(ctx context.Context, o Options) (*Installation, error) {
 		return nil, err
 	}
 	in.Config, in.Adopted = o.Config, o.Adopted && (in.Adopted || !existed)
-	if repo == "" {
-		if err := in.noteEarlier(ctx); err != nil {
-			return nil, err
-		}
+	if home, err := os.UserHomeDir(); err == nil && repo == "" {
+		in.willCreate(filepath.Join(home, ".gitconfig"))
 	}
 	steps := []func() error{in.writeHooks, in.save, func() error { return in.wire(ctx) }}
 	if repo == "" {
@@ -79,32 +78,6 @@ func sameFile(a, b string) bool {
 	infoA, errA := os.Stat(a)
 	infoB, errB := os.Stat(b)
 	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
-}
-
-// noteEarlier records the core.hooksPath that the global installation is about
-// to replace, unless that is already its own.
-func (in *Installation) noteEarlier(ctx context.Context) error {
-	s := in.settings()
-	own, err := s.Own(ctx, hooksPathKey)
-	if err != nil {
-		return err
-	}
-	paths, err := s.Paths(ctx, hooksPathKey)
-	if _, ours := ownerOf(own); ours {
-		// The record may be lost; git's settings have the path too.
-		if paths, err = s.Paths(ctx, earlierKey); len(paths) > 0 && in.Earlier == "" {
-			in.Earlier, in.Restore = paths[0], paths[0]
-		}
-		return err
-	}
-	in.Earlier, in.Restore = "", own
-	if len(paths) > 0 {
-		in.Earlier = paths[len(paths)-1]
-	}
-	if home, err := os.UserHomeDir(); err == nil {
-		in.willCreate(filepath.Join(home, ".gitconfig"))
-	}
-	return err
 }
 
 // writeHooks leaves the hooks folder holding exactly our scripts. What else is
@@ -146,20 +119,24 @@ func (in *Installation) save() error {
 // wire makes git's settings run this installation, by its one mechanism.
 func (in *Installation) wire(ctx context.Context) error {
 	s := in.settings()
+	hooksDir := filepath.ToSlash(in.hooksDir())
+	if now, err := s.Get(ctx, hooksPathKey); err != nil || now == hooksDir && in.Repo == "" && !in.Config {
+		return err
+	}
 	if err := in.unwire(ctx); err != nil {
 		return err
 	}
-	hooksDir := filepath.ToSlash(in.hooksDir())
 	switch {
 	case in.Config:
-		var err error
 		for _, event := range Gated {
 			key := "hook." + configName(event)
-			err = errors.Join(err, s.Set(ctx, key+".command", Quote(hooksDir+"/"+event)), s.Set(ctx, key+".event", event))
+			if err := cmp.Or(s.Set(ctx, key+".command", Quote(hooksDir+"/"+event)), s.Set(ctx, key+".event", event)); err != nil {
+				return err
+			}
 		}
-		return err
+		return nil
 	case in.Repo == "":
-		return errors.Join(s.Set(ctx, hooksPathKey, hooksDir), s.Set(ctx, earlierKey, in.Earlier))
+		return s.Append(ctx, hooksPathKey, hooksDir)
 	}
 	file := filepath.Join(in.Dir, "gitconfig")
 	if err := mirror.WriteSetting(ctx, file, hooksPathKey, hooksDir); err != nil {
@@ -168,53 +145,35 @@ func (in *Installation) wire(ctx context.Context) error {
 	return s.Set(ctx, includeKey, filepath.ToSlash(file))
 }
 
-// unwire takes our settings, of either mechanism, out of git's. A
-// core.hooksPath that somebody has set since stays.
+// unwire takes our settings, of either mechanism, out of git's.
 func (in *Installation) unwire(ctx context.Context) error {
-	s := in.settings()
-	keys := []string{includeKey}
-	if in.Repo == "" {
-		keys = []string{earlierKey}
-	}
-	for _, event := range Gated {
-		key := "hook." + configName(event)
-		keys = append(keys, key+".command", key+".event", key+".enabled")
-	}
-	for _, key := range keys {
-		// Unsetting in a file that does not exist is an error.
-		if value, err := s.Own(ctx, key); err != nil || value != "" {
-			if err := errors.Join(err, s.Set(ctx, key, "")); err != nil {
-				return err
-			}
-		}
-	}
-	value, err := s.Own(ctx, hooksPathKey)
-	if _, ours := ownerOf(value); ours && err == nil {
-		return s.Set(ctx, hooksPathKey, in.Restore)
+	settings, _, err := in.wiring(ctx)
+	for _, setting := range settings {
+		err = cmp.Or(err, in.settings().Unset(ctx, setting))
 	}
 	return err
 }
 
-// Uninstall puts back what was there, and reports whether anything was
-// installed. The global one takes with it those that it adopted.
-func Uninstall(ctx context.Context, path string) (bool, error) {
+// Uninstall puts back what was there, and returns the installation, or nil if
+// there was none. The global one takes with it those that it adopted.
+func Uninstall(ctx context.Context, path string) (*Installation, error) {
 	repo, err := repoOf(ctx, path)
 	if err != nil {
-		return false, err
+		return nil, err
 	}
 	in, exists, err := current(ctx, repo)
 	if err != nil || !exists {
-		return false, err
-	}
-	if repo == "" {
-		if err := errors.Join(in.noteEarlier(ctx), in.releaseAdopted(ctx), in.tellHusky(false), in.removeSkill()); err != nil {
-			return true, err
-		}
+		return nil, err
 	}
 	if err := in.unwire(ctx); err != nil {
-		return true, err
+		return nil, err
 	}
-	return true, in.remove()
+	if repo == "" {
+		if err := errors.Join(in.releaseAdopted(ctx), in.tellHusky(false), in.removeSkill()); err != nil {
+			return nil, err
+		}
+	}
+	return in, in.remove()
 }
 
 func (in *Installation) releaseAdopted(ctx context.Context) error {

@@ -8,8 +8,7 @@ package hooks
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -35,8 +34,6 @@ var passedOn = strings.Fields(`applypatch-msg pre-applypatch post-applypatch pre
 // The git settings that an installation uses.
 const (
 	hooksPathKey = "core.hooksPath"
-	// earlierKey keeps the global core.hooksPath that ours replaced.
-	earlierKey = "secrev.earlierHooksPath"
 	// includeKey is a section of our own, which git adds at the end of a
 	// repository's config. So it still wins after husky sets core.hooksPath again.
 	includeKey = "includeIf.gitdir:**.path"
@@ -53,10 +50,6 @@ type Installation struct {
 	// Config is set if git's config hooks run it, and not core.hooksPath.
 	Config bool   `json:"config"`
 	Binary string `json:"binary"`
-	// Earlier is the global or system core.hooksPath that it forwards to.
-	Earlier string `json:"earlier,omitempty"`
-	// Restore is the core.hooksPath, as it was written, that it replaced.
-	Restore string `json:"restore,omitempty"`
 	// Adopted is set if the global installation made it, for a husky repository.
 	Adopted bool `json:"adopted,omitempty"`
 	// Created lists the files and folders that it made outside Dir.
@@ -79,14 +72,13 @@ func userDir(variable string, fallback ...string) (string, error) {
 	return filepath.Join(append([]string{home}, fallback...)...), err
 }
 
-// dirFor returns where a new installation for a repository's git folder, or
-// the global one, goes.
+// dirFor returns where the global installation, or a new one for a repository,
+// goes. A repository's path does not name it: another may have moved from there.
 func dirFor(repo string) (string, error) {
 	data, err := userDir("XDG_DATA_HOME", ".local", "share")
 	name := globalName
 	if repo != "" {
-		sum := sha256.Sum256([]byte(repo))
-		name = "repo-" + hex.EncodeToString(sum[:8])
+		name = "repo-" + strings.ToLower(rand.Text()[:12])
 	}
 	return filepath.Join(data, "secrev", "hooks", name), err
 }
@@ -135,33 +127,44 @@ func load(dir string) (*Installation, error) {
 	return in, err
 }
 
-// find returns the folder of the installation that one config file points to,
-// or "". It goes by git's settings, so it finds that of a repository that moved.
-func find(ctx context.Context, s mirror.Settings) (string, error) {
-	for _, key := range []string{"hook." + configName(Gated[0]) + ".command", includeKey, hooksPathKey} {
-		value, err := s.Own(ctx, key)
+// wiring returns the settings that an installation for this scope has made, and
+// the folder that they point to, or "". So it finds that of a repository that moved.
+func (in *Installation) wiring(ctx context.Context) (settings []mirror.Setting, dir string, err error) {
+	keys := []string{map[bool]string{true: hooksPathKey, false: includeKey}[in.Repo == ""]}
+	for _, event := range Gated {
+		key := "hook." + configName(event)
+		keys = append(keys, key+".command", key+".event", key+".enabled")
+	}
+	for _, key := range keys {
+		values, err := in.settings().Own(ctx, key)
 		if err != nil {
-			return "", err
+			return nil, "", err
 		}
-		switch key {
-		case includeKey:
-			value = filepath.Join(filepath.Dir(value), "hooks")
-		case hooksPathKey:
-		default:
-			value = filepath.Dir(unquote(value))
-		}
-		if dir, ours := ownerOf(value); ours {
-			return dir, nil
+		for _, v := range values {
+			folder := filepath.Dir(unquote(v.Value))
+			switch key {
+			case hooksPathKey:
+				folder = v.Value
+			case includeKey:
+				folder = filepath.Join(folder, "hooks")
+			}
+			owner, ours := ownerOf(folder)
+			if ours {
+				dir = owner
+			}
+			if ours || key != keys[0] {
+				settings = append(settings, v)
+			}
 		}
 	}
-	return "", nil
+	return settings, dir, nil
 }
 
 // current returns the installation for a repository's git folder, or the global
 // one, as far as it exists: a damaged record must not stop its repair or removal.
 func current(ctx context.Context, repo string) (in *Installation, exists bool, err error) {
 	in = &Installation{Repo: repo}
-	found, err := find(ctx, in.settings())
+	_, found, err := in.wiring(ctx)
 	if err != nil {
 		return nil, false, err
 	}

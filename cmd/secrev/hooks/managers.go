@@ -14,6 +14,7 @@ import (
 // husky sets each repository's core.hooksPath, which hides the global one. Its
 // hooks source the user's init.sh, and through that the first one to run gives
 // the repository an installation of its own, and starts again in front of it.
+// If that is a commit's later hook, it makes up for the pre-commit that was missed.
 const (
 	huskyLine   = "[ ! -f @DIR@/husky.sh ] || . @DIR@/husky.sh " + huskyMark
 	huskyMark   = "# added by secrev install"
@@ -22,6 +23,7 @@ case $(git config core.hooksPath </dev/null) in
 */secrev/hooks/*/hooks) ;;
 *)
 	if [ -x @BINARY@ ]; then
+		case ${0##*/} in *commit-msg) @BINARY@ hook pre-commit </dev/null || exit ;; esac
 		secrev_hooks=$(@BINARY@ hook adopt </dev/null) && exec "$secrev_hooks/${0##*/}" "$@"
 	else
 		case ${0##*/} in pre-commit | pre-merge-commit | pre-push) exec @HOOKS@/"${0##*/}" "$@" ;; esac
@@ -73,35 +75,46 @@ func Adopt(ctx context.Context, path string) (string, error) {
 	return filepath.ToSlash(in.hooksDir()), nil
 }
 
-// MakeRoom undoes a lefthook install into the installation in dir. Our scripts
-// get their names back, and lefthook's go where it would have put them, which
-// is where ours forward to. Any other change is left for verify to report.
-func MakeRoom(ctx context.Context, dir string) error {
+// MakeRoom undoes a forced install of lefthook or Git LFS into the installation
+// in dir. Our scripts get their names back, and lefthook's go where it would have
+// put them, which is where ours forward to. Any other change is left for verify
+// to report. It says whether pre-push was put back, and whether it is now ours.
+func MakeRoom(ctx context.Context, dir string) (restored, intact bool, err error) {
 	in, err := load(dir)
 	if err != nil {
-		return err
+		return false, false, err
 	}
 	repo, err := mirror.SettingsAt(".").CommonDir(ctx)
 	if err != nil {
-		return err
+		return false, false, err
 	}
+	push := filepath.Join(in.hooksDir(), "pre-push")
+	before := isOurs(push)
 	for _, name := range in.names() {
 		file := filepath.Join(in.hooksDir(), name)
-		theirs := contentOf(file)
-		if string(contentOf(file+".old")) != in.script(name) || !isLefthook(theirs) {
-			continue
-		}
-		// A forced install into the global folder may be noticed in any repository.
-		if exists(filepath.Join(repo, "info", "lefthook.checksum")) {
-			home := filepath.Join(repo, "hooks", name)
-			if exists(home) && !isLefthook(contentOf(home)) {
-				err = errors.Join(err, os.Rename(home, home+".old"))
+		switch theirs := contentOf(file); {
+		case isLefthook(theirs) && isOurs(file+".old"):
+			// A forced install into the global folder may be noticed in any repository.
+			if exists(filepath.Join(repo, "info", "lefthook.checksum")) {
+				home := filepath.Join(repo, "hooks", name)
+				if exists(home) && !isLefthook(contentOf(home)) {
+					err = errors.Join(err, os.Rename(home, home+".old"))
+				}
+				err = errors.Join(err, os.MkdirAll(filepath.Dir(home), 0o700), WriteFile(home, theirs, 0o700))
 			}
-			err = errors.Join(err, os.MkdirAll(filepath.Dir(home), 0o700), WriteFile(home, theirs, 0o700))
+			err = errors.Join(err, os.Rename(file+".old", file))
+		case isLFS(theirs, name):
+			err = errors.Join(err, WriteFile(file, []byte(in.script(name)), 0o700))
 		}
-		err = errors.Join(err, os.Rename(file+".old", file))
 	}
-	return err
+	intact = isOurs(push)
+	return intact && !before, intact, err
+}
+
+// isLFS reports whether a script is Git LFS's own three lines, whose work ours do.
+func isLFS(script []byte, name string) bool {
+	lines := strings.Split(strings.TrimSpace(string(script)), "\n")
+	return len(lines) == 3 && strings.HasPrefix(lines[1], "command -v git-lfs ") && lines[2] == "git lfs "+name+` "$@"`
 }
 
 func isLefthook(script []byte) bool { return bytes.Contains(script, []byte("call_lefthook run")) }

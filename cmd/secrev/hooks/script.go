@@ -45,24 +45,22 @@ check() {
 }
 `
 	locate = `
-# lefthook puts its scripts here and renames ours; give each its place back.
+# Other programs' installers put their scripts in the place of ours.
+set_by=
+{ read -r _ && read -r set_by; } 2>/dev/null <@HOOKS@/pre-push
 for old in @HOOKS@/*.old; do
-	[ -f "$old" ] && [ -x "$secrev" ] && "$secrev" hook make-room @DIR@ </dev/null
-	break
+	[ -f "$old" ] && set_by=
 done
+case $set_by in '# Written by secrev '*) ;; *) [ -x "$secrev" ] && "$secrev" hook make-room @DIR@ "$name" </dev/null ;; esac
 
 # Find the hook that git would run if this one were not here.
 common=${GIT_DIR:-.git}
 [ -d "$common/objects" ] || common=$(git rev-parse --git-common-dir 2>/dev/null </dev/null)
-`
-	fixedFolder = `folder=@EARLIER@
-`
-	// A repository's core.hooksPath can change at any npm install.
-	lookUpFolder = `folder=
-while read -r _ path; do
+folder=
+while read -r path; do
 	case $path in */secrev/hooks/*/hooks) ;; *) folder=$path ;; esac
 done <<END
-$(git config --path --get-regexp '^(core\.|secrev\.earlier)hookspath$' </dev/null)
+$(git config --path --get-all core.hooksPath </dev/null)
 END
 `
 	forward = `next=${folder:-$common/hooks}/$name
@@ -89,6 +87,12 @@ forward() {
 	// These two answer a question, and success with no answer would be a wrong one.
 	noAnswer = `	return 1
 `
+	// husky hides the global hooks from its first install on, so this is the last chance.
+	beforeHusky = `
+if [ -d .husky ] && [ -x "$secrev" ]; then
+	"$secrev" hook adopt </dev/null >/dev/null
+fi
+`
 	// secrev goes last, to see the index as formatters have left it.
 	commitLast = `
 (forward "$@") || exit
@@ -112,7 +116,10 @@ func (in *Installation) script(name string) string {
 	if in.Config {
 		text += "\ncheck \"$@\"\n"
 	} else {
-		text += locate + map[bool]string{true: fixedFolder, false: lookUpFolder}[in.Repo == ""] + forward
+		text += locate + forward
+		if in.Repo == "" && slices.Contains([]string{"post-checkout", "post-merge", "post-commit"}, name) {
+			text += beforeHusky
+		}
 		switch {
 		case name == "pre-push":
 			text += pushFirst
@@ -132,7 +139,6 @@ func (in *Installation) script(name string) string {
 func (in *Installation) fill(text, name string) string {
 	return strings.NewReplacer(
 		"@NAME@", name, "@BINARY@", quotePath(in.Binary), "@DIR@", quotePath(in.Dir), "@HOOKS@", quotePath(in.hooksDir()),
-		"@EARLIER@", quotePath(in.Earlier),
 		"@MEND@", Quote("To mend it, put secrev back there, or run this with another copy: "+in.Command()),
 		"@REMOVE@", Quote("To remove it: "+in.removal()),
 	).Replace(text)
@@ -152,10 +158,8 @@ func (in *Installation) removal() string {
 		}
 	case in.Repo != "":
 		steps = []string{git + "--unset " + Quote(includeKey)}
-	case in.Restore != "":
-		steps = []string{git + hooksPathKey + " " + Quote(in.Restore)}
 	default:
-		steps = []string{git + "--unset " + hooksPathKey}
+		steps = []string{git + "--unset " + hooksPathKey + " /secrev/hooks/"}
 	}
 	return strings.Join(append(steps, "rm -r "+quotePath(in.Dir)), " && ")
 }
