@@ -3,9 +3,10 @@ BUILD := CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X secrev/cmd/internal
 LINT_VERSION := v2.15.0
 LINT := .tools/golangci-lint-$(LINT_VERSION)/golangci-lint
 HOOK_TOOLS := $(abspath .tools/hooks)
+PEERS := .tools/peers
 FUZZTIME ?= 1m
 
-.PHONY: build run demo test race lint cross hook-tools fuzz clean
+.PHONY: build run demo test race lint cross hook-tools bench fuzz clean
 
 build: ## bin/secrev and bin/secrevd
 	$(BUILD) -o bin/ ./cmd/secrev ./cmd/secrevd
@@ -44,6 +45,13 @@ $(HOOK_TOOLS)/bin:
 	$(HOOK_TOOLS)/python/bin/pip install --quiet --disable-pip-version-check pre-commit==4.7.0
 	mkdir $@
 	ln -s ../git/bin/git-lfs ../npm/node_modules/.bin/husky ../npm/node_modules/.bin/lefthook ../python/bin/pre-commit $@
+
+bench: build $(PEERS)/gitleaks ## secrev beside its peers; REPOS="a b" adds those histories
+	@CGO_ENABLED=0 go run -trimpath ./internal/bench bin $(PEERS) $(REPOS)
+
+$(PEERS)/gitleaks:
+	GOBIN=$(abspath $(@D)) go install github.com/betterleaks/betterleaks@v1.10.1
+	GOBIN=$(abspath $(@D)) go install github.com/zricethezav/gitleaks/v8@v8.30.1
 
 fuzz: ## each fuzz target, for FUZZTIME
 	@set -e; for package in $$(go list ./...); do for target in $$(go test -list '^Fuzz' $$package | grep '^Fuzz'); do \
