@@ -76,6 +76,7 @@ func (o scanOptions) run(ctx context.Context, path string) error {
 		if p.gate.Review, err = proof.ReadFile(o.review); err != nil {
 			return fmt.Errorf("--agent-findings: %w", err)
 		}
+		p.gate.Review.RelativeTo(p.root)
 	}
 	if o.staged || o.history || o.ranged {
 		if err := p.needRepo(); err != nil {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"regexp"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -36,6 +37,29 @@ type Citation struct {
 	Path, Quote string
 	// Line is a float because JSON Schema lets an integer be written as 4.0.
 	Line float64
+}
+
+// RelativeTo turns each absolute path inside root, as an agent's tools give
+// them, into the one that git has. root has no links in it.
+func (r *Review) RelativeTo(root string) {
+	shorten := func(name *string) {
+		dir, err := filepath.EvalSymlinks(filepath.Dir(*name))
+		if err != nil || !filepath.IsAbs(*name) {
+			return
+		}
+		if inside, err := filepath.Rel(root, filepath.Join(dir, filepath.Base(*name))); err == nil && filepath.IsLocal(inside) {
+			*name = inside
+		}
+	}
+	for i := range r.Read {
+		shorten(&r.Read[i])
+	}
+	for i := range r.Findings {
+		c := &r.Findings[i]
+		shorten(&c.Source.Path)
+		shorten(&c.Sink.Path)
+		shorten(&c.Guard.Path)
+	}
 }
 
 // maxReview is far above what a model can write.

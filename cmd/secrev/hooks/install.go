@@ -54,7 +54,8 @@ func Install(ctx context.Context, o Options) (*Installation, error) {
 	}
 	steps := []func() error{in.writeHooks, in.save, func() error { return in.wire(ctx) }}
 	if repo == "" {
-		steps = append(steps, in.installSkill, func() error { return in.tellHusky(!in.Config) }, in.save)
+		steps = append(steps, in.installSkill, func() error { return in.tellHusky(!in.Config) }, in.save,
+			func() error { return in.tendAdopted(ctx, !in.Config) })
 	}
 	for _, step := range steps {
 		if err := step(); err != nil {
@@ -169,24 +170,34 @@ func Uninstall(ctx context.Context, path string) (*Installation, error) {
 		return nil, err
 	}
 	if repo == "" {
-		if err := errors.Join(in.releaseAdopted(ctx), in.tellHusky(false), in.removeSkill()); err != nil {
+		if err := errors.Join(in.tendAdopted(ctx, false), in.tellHusky(false), in.removeSkill()); err != nil {
 			return nil, err
 		}
 	}
 	return in, in.remove()
 }
 
-func (in *Installation) releaseAdopted(ctx context.Context) error {
-	dirs, err := filepath.Glob(filepath.Join(filepath.Dir(in.Dir), "repo-*"))
-	for _, dir := range dirs {
-		if other, loadErr := load(dir); loadErr == nil && other.Adopted {
-			// If the repository has gone, nothing is left to unwire; if it has
-			// moved, git ignores an include whose file is missing.
-			if _, statErr := os.Stat(other.Repo); statErr == nil {
+// tendAdopted brings the installations that the global one made up to date with
+// it, or removes them.
+func (in *Installation) tendAdopted(ctx context.Context, keep bool) error {
+	entries, _ := os.ReadDir(filepath.Dir(in.Dir)) // It may be gone already.
+	var err error
+	for _, entry := range entries {
+		other, loadErr := load(filepath.Join(filepath.Dir(in.Dir), entry.Name()))
+		switch {
+		case loadErr != nil || !other.Adopted:
+		case keep:
+			other.Binary = in.Binary
+			err = errors.Join(err, other.writeHooks(), other.save())
+		default:
+			// Its repository may have gone, and another may be at that path. If it
+			// has moved, git ignores an include whose file is missing.
+			if _, dir, _ := other.wiring(ctx); dir == other.Dir {
 				err = errors.Join(err, other.unwire(ctx))
 			}
 			err = errors.Join(err, other.remove())
 		}
+		in.SetAside = append(in.SetAside, other.SetAside...)
 	}
 	return err
 }

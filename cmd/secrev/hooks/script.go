@@ -53,12 +53,12 @@ for old in @HOOKS@/*.old; do
 done
 case $set_by in '# Written by secrev '*) ;; *) [ -x "$secrev" ] && "$secrev" hook make-room @DIR@ "$name" </dev/null ;; esac
 
-# Find the hook that git would run if this one were not here.
+# Find the hook that this one hides. One that hides this one may be its caller.
 common=${GIT_DIR:-.git}
 [ -d "$common/objects" ] || common=$(git rev-parse --git-common-dir 2>/dev/null </dev/null)
 folder=
 while read -r path; do
-	case $path in */secrev/hooks/*/hooks) ;; *) folder=$path ;; esac
+	case $path in @HOOKS@) break ;; */secrev/hooks/*/hooks) ;; *) folder=$path ;; esac
 done <<END
 $(git config --path --get-all core.hooksPath </dev/null)
 END
