@@ -1,12 +1,17 @@
 package decide
 
-import "slices"
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
 
 // Redacted returns r with redact applied to all text that came from a
 // repository, a person or a program's error. Scanners redact their own excerpts.
 func (r Result) Redacted(redact func(string) string) Result {
 	r.Scope = redact(r.Scope)
 	r.Findings = slices.Clone(r.Findings)
+	guesses := mostGuesses
 	for i, f := range r.Findings {
 		f.Note = redact(f.Note)
 		f.Places = slices.Clone(f.Places)
@@ -14,7 +19,7 @@ func (r Result) Redacted(redact func(string) string) Result {
 			f.Places[j].Path, f.Places[j].Within = redact(f.Places[j].Path), redact(f.Places[j].Within)
 		}
 		if f.Suppression != nil {
-			f.Suppression = new(f.Suppression.redacted(redact))
+			f.Suppression = new(f.Suppression.redacted(redact, &guesses))
 		}
 		r.Findings[i] = f
 	}
@@ -35,20 +40,47 @@ func (p Policy) Redacted(redact func(string) string) Policy {
 	p.Broken = redact(p.Broken)
 	p.Exclude = redactExclusions(p.Exclude, redact)
 	p.Suppressions = slices.Clone(p.Suppressions)
-	for i, s := range p.Suppressions {
-		p.Suppressions[i] = s.redacted(redact)
+	guesses := mostGuesses
+	for i, s := range slices.Backward(p.Suppressions) {
+		p.Suppressions[i] = s.redacted(redact, &guesses)
 	}
 	return p
 }
 
+// Redacted returns s in a form that is safe to store.
+func (s Suppression) Redacted(redact func(string) string) Suppression {
+	return s.redacted(redact, new(mostGuesses))
+}
+
+// mostGuesses bounds the words tried as secrets for one policy, since each try is slow.
+const mostGuesses = 64
+
 // redacted covers the id too, where people paste the secret itself by mistake.
-func (s Suppression) redacted(redact func(string) string) Suppression {
+// No rule knows a password that stands bare in a justification, but the entry's
+// own id does, so the words that could be one are tried against it.
+func (s Suppression) redacted(redact func(string) string, guesses *int) Suppression {
 	if !IsID(s.ID) {
 		s.ID = redact(s.ID)
+	}
+	for field := range strings.FieldsSeq(s.Justification) {
+		for _, word := range slices.Compact([]string{field, strings.Trim(field, "\"'`()[].,;:")}) {
+			if *guesses > 0 && strings.HasPrefix(s.ID, string(Secret)) && couldBeSecret(word) {
+				if *guesses--; SecretID(word) == s.ID {
+					s.Justification = strings.ReplaceAll(s.Justification, word, "[REDACTED]")
+				}
+			}
+		}
 	}
 	s.Justification, s.Expires = redact(s.Justification), redact(s.Expires)
 	return s
 }
+
+// couldBeSecret passes over plain words, dates, ticket numbers and paths.
+func couldBeSecret(word string) bool {
+	return len(word) >= 6 && !ordinaryWord.MatchString(word)
+}
+
+var ordinaryWord = regexp.MustCompile(`^["'(]?(\p{Lu}?[\p{Ll}'-]+|[\d./:-]+|[A-Z]*[-#]\d+|https?://.*|[\w./-]+\.[a-z]+(:\d+)?)["').,;:]*$`)
 
 func redactExclusions(list []Exclusion, redact func(string) string) []Exclusion {
 	list = slices.Clone(list)

@@ -20,7 +20,7 @@ func Suppress(tx *store.Tx, s decide.Suppression) ([]string, error) {
 	if strings.HasPrefix(s.ID, string(decide.OptOut)) {
 		return nil, fmt.Errorf("%s is an opt-out, which alarms once and blocks nothing; there is nothing to suppress", s.ID)
 	}
-	s.Justification = scan.Redact(s.Justification)
+	s = s.Redacted(scan.Redact)
 	gap := strings.HasPrefix(s.ID, string(decide.Gap))
 	var names []string
 	for _, f := range tx.FindingEverywhere(s.ID) {

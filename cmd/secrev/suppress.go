@@ -26,7 +26,7 @@ func suppressCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "suppress ID --why TEXT [PATH]", Short: "Accept a finding, with a reason", Args: cobra.RangeArgs(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			entry.ID, entry.Justification = args[0], scan.Redact(strings.TrimSpace(entry.Justification))
+			entry.ID, entry.Justification = args[0], strings.TrimSpace(entry.Justification)
 			if err := entry.Check(time.Now()); err != nil {
 				return err
 			}
@@ -35,7 +35,7 @@ func suppressCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return p.addSuppressions(cmd.Context(), []decide.Suppression{entry}, shared, "suppressed "+entry.ID)
+			return p.addSuppressions(cmd.Context(), []decide.Suppression{entry.Redacted(scan.Redact)}, shared, "suppressed "+entry.ID)
 		},
 	}
 	cmd.Flags().StringVar(&entry.Justification, "why", "", "why it needs no action (required)")
