@@ -120,7 +120,7 @@ func (t *tally) addReport(r Report) {
 func worse(a, b Outcome) bool {
 	return cmp.Or(
 		cmp.Compare(a.Bucket.index(), b.Bucket.index()),
-		trueFirst(a.Cached, b.Cached),
+		TrueFirst(a.Cached, b.Cached),
 		cmp.Compare(a.Detail, b.Detail),
 		cmp.Compare(a.Commit, b.Commit),
 	) > 0

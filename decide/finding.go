@@ -140,9 +140,9 @@ func (f Finding) canBlock() bool {
 // oracle above model, then by severity and place.
 func Compare(a, b Finding) int {
 	return cmp.Or(
-		trueFirst(a.Blocking, b.Blocking),
-		trueFirst(a.OpenGap(), b.OpenGap()),
-		trueFirst(a.Evidence != Model, b.Evidence != Model),
+		TrueFirst(a.Blocking, b.Blocking),
+		TrueFirst(a.OpenGap(), b.OpenGap()),
+		TrueFirst(a.Evidence != Model, b.Evidence != Model),
 		cmp.Compare(a.Severity.rank(), b.Severity.rank()),
 		comparePlaces(a.First(), b.First()),
 		cmp.Compare(a.ID, b.ID),
@@ -151,8 +151,8 @@ func Compare(a, b Finding) int {
 
 func comparePlaces(a, b Place) int {
 	return cmp.Or(
-		trueFirst(!a.Preexisting, !b.Preexisting),
-		trueFirst(a.Path != "", b.Path != ""),
+		TrueFirst(!a.Preexisting, !b.Preexisting),
+		TrueFirst(a.Path != "", b.Path != ""),
 		cmp.Compare(a.Path, b.Path),
 		cmp.Compare(a.Within, b.Within),
 		cmp.Compare(a.Line, b.Line),
@@ -161,7 +161,8 @@ func comparePlaces(a, b Place) int {
 	)
 }
 
-func trueFirst(a, b bool) int {
+// TrueFirst compares two conditions for sorting, so that one that holds comes first.
+func TrueFirst(a, b bool) int {
 	switch {
 	case a == b:
 		return 0

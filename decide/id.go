@@ -3,7 +3,6 @@ package decide
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"regexp"
 	"strconv"
 
 	"golang.org/x/crypto/argon2"
@@ -42,7 +41,7 @@ func SecretID(value string) string {
 	return ID(Secret, value)
 }
 
-var idShape = regexp.MustCompile(`^[a-z]+-[0-9a-f]{16}$`)
+var idShape = lazily(`^[a-z]+-[0-9a-f]{16}$`)
 
 // IsID reports whether s has the shape of a finding's id.
-func IsID(s string) bool { return idShape.MatchString(s) }
+func IsID(s string) bool { return idShape().MatchString(s) }

@@ -31,9 +31,9 @@ func Merge(findings []Finding) []Finding {
 // compareStrength is a total order on all that join keeps of a finding.
 func compareStrength(a, b Finding) int {
 	return cmp.Or(
-		trueFirst(a.introduced(), b.introduced()),
-		trueFirst(a.canBlock(), b.canBlock()),
-		trueFirst(a.Evidence != Model, b.Evidence != Model),
+		TrueFirst(a.introduced(), b.introduced()),
+		TrueFirst(a.canBlock(), b.canBlock()),
+		TrueFirst(a.Evidence != Model, b.Evidence != Model),
 		cmp.Compare(a.Severity.rank(), b.Severity.rank()),
 		slices.CompareFunc(a.Places, b.Places, comparePlaces),
 		slices.Compare(a.Scanners, b.Scanners),

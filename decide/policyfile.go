@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -59,7 +58,7 @@ func parsePolicy(data []byte) (Policy, error) {
 	return Policy{Suppressions: file.Suppressions, Exclude: file.Exclude}, nil
 }
 
-var limitLike = regexp.MustCompile(`(?i)expir|exper[yi]e?s?$|until|^(max|num|n)?[_-]?places?[_-]?(limit|count)?$`)
+var limitLike = lazily(`(?i)expir|exper[yi]e?s?$|until|^(max|num|n)?[_-]?places?[_-]?(limit|count)?$`)
 
 // misspeltLimit refuses a key such as "expiry". Other unknown keys are people's
 // notes, but ignoring this one would make an entry wider than its writer meant.
@@ -70,7 +69,7 @@ func misspeltLimit(text []byte) error {
 	}
 	for i, entry := range file.Suppressions {
 		for _, key := range slices.Sorted(maps.Keys(entry)) {
-			if limitLike.MatchString(key) && !strings.EqualFold(key, "expires") && !strings.EqualFold(key, "places") {
+			if limitLike().MatchString(key) && !strings.EqualFold(key, "expires") && !strings.EqualFold(key, "places") {
 				return fmt.Errorf(`suppression %d has the unknown key %q; the limits are "expires" and "places"`, i+1, key)
 			}
 		}

@@ -1,7 +1,6 @@
 package decide
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -77,10 +76,10 @@ func (s Suppression) redacted(redact func(string) string, guesses *int) Suppress
 
 // couldBeSecret passes over plain words, dates, ticket numbers and paths.
 func couldBeSecret(word string) bool {
-	return len(word) >= 6 && !ordinaryWord.MatchString(word)
+	return len(word) >= 6 && !ordinaryWord().MatchString(word)
 }
 
-var ordinaryWord = regexp.MustCompile(`^["'(]?(\p{Lu}?[\p{Ll}'-]+|[\d./:-]+|[A-Z]*[-#]\d+|https?://.*|[\w./-]+\.[a-z]+(:\d+)?)["').,;:]*$`)
+var ordinaryWord = lazily(`^["'(]?(\p{Lu}?[\p{Ll}'-]+|[\d./:-]+|[A-Z]*[-#]\d+|https?://.*|[\w./-]+\.[a-z]+(:\d+)?)["').,;:]*$`)
 
 func redactExclusions(list []Exclusion, redact func(string) string) []Exclusion {
 	list = slices.Clone(list)

@@ -11,14 +11,14 @@ import (
 	"strings"
 )
 
-// Folder returns every file in a plain folder, or one file. Root is then the
-// folder itself, or the one that holds the file.
-func Folder(ctx context.Context, target string) (s *Snapshot, root string, err error) {
-	target, err = resolve(target)
+// Folder returns every file in a plain folder, or one file, with paths from
+// FolderOf(target).
+func Folder(ctx context.Context, target string) (*Snapshot, error) {
+	target, err := resolve(target)
 	if err != nil {
-		return nil, "", err
+		return nil, err
 	}
-	root = folderOf(target)
+	root := folderOf(target)
 	d := newDisk(root, "the files in "+target, nil)
 	err = filepath.WalkDir(target, func(file string, entry fs.DirEntry, err error) error {
 		name := filepath.ToSlash(strings.TrimLeft(strings.TrimPrefix(file, root), string(filepath.Separator)))
@@ -35,7 +35,7 @@ func Folder(ctx context.Context, target string) (s *Snapshot, root string, err e
 		}
 		return ctx.Err()
 	})
-	return d.Snapshot, root, err
+	return d.Snapshot, err
 }
 
 // FolderOf returns the real path of a folder, or of the one that holds a file.

@@ -31,16 +31,20 @@ func TestAPlainFolderIsWalkedWithoutFollowingLinks(t *testing.T) {
 	if _, err := Open(t.Context(), r.Dir); !errors.Is(err, ErrNotRepository) {
 		t.Errorf("Open: %v", err)
 	}
-	s, root, err := Folder(t.Context(), r.Dir)
+	s, err := Folder(t.Context(), r.Dir)
+	check(t, err)
+	root, err := FolderOf(r.Dir)
 	check(t, err)
 	wantItems(t, s, "a=1", ".gitignore=a", "dir/é\n-x=2", "nested/.git opaque", "nested/b=4", "folder->../outside", "loop->loop", "pipe opaque")
 	same(t, "root, whole", []any{root, s.Whole()}, []any{r.Dir, true})
 
-	s, root, err = Folder(t.Context(), r.Path("nested/b"))
+	s, err = Folder(t.Context(), r.Path("nested/b"))
+	check(t, err)
+	root, err = FolderOf(r.Path("nested/b"))
 	check(t, err)
 	wantItems(t, s, "b=4")
 	same(t, "root of one file", root, r.Path("nested"))
-	_, _, err = Folder(t.Context(), r.Path("typo"))
+	_, err = Folder(t.Context(), r.Path("typo"))
 	wantError(t, err, "typo does not exist")
 }
 
@@ -94,7 +98,7 @@ func TestAFolderThatCannotBeOpenedIsAHole(t *testing.T) {
 	s := onDisk(t, r.Dir)
 	wantItems(t, s, "b=2")
 	wantHoles(t, s, Hole{Kind: Unlisted, Path: "closed/"})
-	s, _, err := Folder(t.Context(), r.Dir)
+	s, err := Folder(t.Context(), r.Dir)
 	check(t, err)
 	wantHoles(t, s, Hole{Kind: Unlisted, Path: "closed/"})
 }
@@ -103,7 +107,7 @@ func TestAFileReplacedAfterListingIsNotFollowed(t *testing.T) {
 	t.Parallel()
 	r := gittest.Folder(t)
 	r.Write(files{"a": "1", "b": "2", "c": "3"})
-	s, _, err := Folder(t.Context(), r.Dir)
+	s, err := Folder(t.Context(), r.Dir)
 	check(t, err)
 	r.Remove("a")
 	r.Remove("b")

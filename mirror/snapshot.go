@@ -189,12 +189,21 @@ func (s *Snapshot) Tip(ctx context.Context) ([]Item, error) {
 	if s.Whole() {
 		return s.Steps[0].After, nil
 	}
-	for _, step := range slices.Backward(s.Steps) {
-		if step.Commit == "" || step.IsCommit() {
-			return s.TreeAt(ctx, step.Commit)
-		}
+	if commit, exists := s.Newest(); exists {
+		return s.TreeAt(ctx, commit)
 	}
 	return nil, nil
+}
+
+// Newest returns the last commit of a history, or "" for an index, as TreeAt
+// takes them. A snapshot of tags alone, or of nothing, has neither.
+func (s *Snapshot) Newest() (commit string, exists bool) {
+	for _, step := range slices.Backward(s.Steps) {
+		if step.Commit == "" || step.IsCommit() {
+			return step.Commit, true
+		}
+	}
+	return "", false
 }
 
 // Whole reports whether the snapshot is one complete tree or folder.

@@ -156,7 +156,10 @@ func (p *pass) copies(ctx context.Context, id string, commits []string, findings
 	messages := count(findings, func(f decide.Finding) bool { return isID(f) && f.First().Path == "" })
 	most := 0
 	// Branches that each keep to the limit may pass it once they are merged.
-	for _, commit := range slices.Compact(append(commits, p.newestCommit()...)) {
+	if newest, exists := p.snapshot.Newest(); exists {
+		commits = append(commits, newest)
+	}
+	for _, commit := range slices.Compact(commits) {
 		tree, err := p.snapshot.TreeAt(ctx, commit)
 		p.read(ctx, tree)
 		if err != nil || slices.ContainsFunc(tree, func(item mirror.Item) bool { return !p.sound[key(item)] && p.readable(item) }) {
@@ -167,16 +170,6 @@ func (p *pass) copies(ctx context.Context, id string, commits []string, findings
 		}
 	}
 	return most
-}
-
-// newestCommit returns the snapshot's last commit, if it has one.
-func (p *pass) newestCommit() []string {
-	for _, step := range slices.Backward(p.snapshot.Steps) {
-		if step.IsCommit() {
-			return []string{step.Commit}
-		}
-	}
-	return nil
 }
 
 func count(findings []decide.Finding, is func(decide.Finding) bool) int {

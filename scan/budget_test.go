@@ -24,7 +24,7 @@ func (t tool) Scan(ctx context.Context, job scan.Job) ([]scan.Outcome, error) { 
 func TestToolsInHooks(t *testing.T) {
 	folder := gittest.Folder(t)
 	folder.Write(gittest.Files{"a.py": "pass\n", "b.py": "pass\n", "c.txt": "text\n"})
-	snapshot, _, err := mirror.Folder(t.Context(), folder.Dir)
+	snapshot, err := mirror.Folder(t.Context(), folder.Dir)
 	gittest.Check(t, err)
 	never := tool(func(context.Context, scan.Job) ([]scan.Outcome, error) { panic("it was started") })
 	crashing := tool(func(context.Context, scan.Job) ([]scan.Outcome, error) { return nil, errors.New("crashed") })

@@ -34,7 +34,7 @@ func snapshot(t *testing.T, r *gittest.Repo, scope string) (s *mirror.Snapshot) 
 	var err error
 	switch scope {
 	case "folder":
-		s, _, err = mirror.Folder(t.Context(), r.Dir)
+		s, err = mirror.Folder(t.Context(), r.Dir)
 	case "files":
 		s, err = open(t, r).Files(t.Context(), r.Dir)
 	case "staged":

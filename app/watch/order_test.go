@@ -14,7 +14,7 @@ import (
 	"secrev/app/queue"
 	"secrev/app/store"
 	"secrev/decide"
-	"secrev/internal/rig"
+	"secrev/internal/gittest"
 	"secrev/internal/standin"
 )
 
@@ -87,7 +87,7 @@ func (f fixture) sql(statement string) {
 
 // secret makes up a line that holds a token, and gives its id.
 func secret() (line, id string) {
-	token := rig.Token()
+	token := gittest.Token()
 	return "GH=" + token + "\n", decide.SecretID(token)
 }
 

@@ -15,7 +15,7 @@ import (
 	"secrev/app/queue"
 	"secrev/app/store"
 	"secrev/decide"
-	"secrev/internal/rig"
+	"secrev/internal/gittest"
 	"secrev/internal/standin"
 	"secrev/mirror"
 	"secrev/scan"
@@ -123,7 +123,7 @@ func (f fixture) visitAll(targets ...int) {
 
 // leak commits a made-up token, and returns its id.
 func (f fixture) leak(target int, path string) string {
-	token := rig.Token()
+	token := gittest.Token()
 	f.repos[target].Commit("Oops", standin.Files{path: "GH=" + token + "\n"})
 	return decide.SecretID(token)
 }

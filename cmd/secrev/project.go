@@ -63,8 +63,7 @@ func (p project) files(ctx context.Context) (*mirror.Snapshot, error) {
 	if p.repo != nil {
 		return p.repo.Files(ctx, p.path)
 	}
-	snapshot, _, err := mirror.Folder(ctx, p.path)
-	return snapshot, err
+	return mirror.Folder(ctx, p.path)
 }
 
 // judge takes a snapshot and puts it through the gate, showing its progress.

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"secrev/internal/gittest"
 	"secrev/internal/rig"
 	"secrev/internal/standin"
 )
@@ -94,7 +95,7 @@ func (b bench) commitAndPush(source string) {
 	b.Send(installed)
 	b.Settle()
 	alarm := func() cost {
-		repo.Commit("Oops", standin.Files{"deploy.sh": "GH=" + rig.Token() + "\n"})
+		repo.Commit("Oops", standin.Files{"deploy.sh": "GH=" + gittest.Token() + "\n"})
 		pushed, before := repo.Push("main"), len(b.Slack.Messages())
 		return timed(func() {
 			b.Send(pushed...)

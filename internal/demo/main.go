@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"secrev/internal/gittest"
 	"secrev/internal/rig"
 	"secrev/internal/standin"
 )
@@ -57,7 +58,7 @@ func run(binary, dir string) {
 	expect(0)
 
 	fmt.Println("3. Push a commit that holds a made-up GitHub token.")
-	repo.Commit("Add the deploy script", standin.Files{"deploy.sh": "#!/bin/sh\nexport GH_TOKEN=" + rig.Token() + "\n"})
+	repo.Commit("Add the deploy script", standin.Files{"deploy.sh": "#!/bin/sh\nexport GH_TOKEN=" + gittest.Token() + "\n"})
 	pushed := repo.Push("main")
 	began := time.Now()
 	r.Send(pushed...)

@@ -18,6 +18,7 @@ import (
 	"testing"
 
 	"secrev/decide"
+	"secrev/internal/gittest"
 	"secrev/internal/rig"
 	"secrev/internal/standin"
 )
@@ -112,7 +113,7 @@ func (w *world) install() *standin.Installation {
 type leak struct{ token, line, id string }
 
 func (w *world) leak() leak {
-	token := rig.Token()
+	token := gittest.Token()
 	w.secrets = append(w.secrets, token[4:], base64.StdEncoding.EncodeToString([]byte(token)))
 	return leak{token, "export GH_TOKEN=" + token + "\n", decide.SecretID(token)}
 }

@@ -4,7 +4,6 @@ package rig
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"os"
 	"os/exec"
@@ -169,15 +168,4 @@ func (r *Rig) Send(deliveries ...standin.Delivery) {
 	if status := r.GitHub.Deliver(deliveries...); status != 202 {
 		r.fail("a delivery got status %d, not 202:\n%s", status, r.Log())
 	}
-}
-
-// Token makes up a string in the shape of a GitHub token. It opens nothing.
-func Token() string {
-	const letters = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
-	body := make([]byte, 36)
-	_, _ = rand.Read(body) // It never fails.
-	for i, b := range body {
-		body[i] = letters[int(b)%len(letters)]
-	}
-	return "ghp" + "_" + string(body)
 }

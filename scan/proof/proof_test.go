@@ -24,7 +24,7 @@ func judge(t *testing.T, files gittest.Files, claim proof.Claim) decide.Result {
 	folder := gittest.Folder(t)
 	folder.Write(files)
 	folder.Link("link.py", "app.py")
-	snapshot, _, err := mirror.Folder(t.Context(), folder.Dir)
+	snapshot, err := mirror.Folder(t.Context(), folder.Dir)
 	gittest.Check(t, err)
 	claim.CWE, claim.Severity = "CWE-78", decide.Critical
 	gate := scan.Gate{Review: &proof.Review{Read: []string{"app.py"}, Findings: []proof.Claim{claim}}}

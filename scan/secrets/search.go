@@ -6,6 +6,7 @@ import (
 	"sort"
 	"sync"
 
+	"secrev/decide"
 	"secrev/scan/secrets/internal/decode"
 	"secrev/scan/secrets/internal/match"
 	"secrev/scan/secrets/internal/unpack"
@@ -117,11 +118,11 @@ func choose(all []candidate, wanted func(*candidate) bool) []*candidate {
 	}
 	slices.SortStableFunc(live, func(a, b *candidate) int {
 		if a.specific() && b.specific() {
-			return cmp.Or(first(a.blocks(), b.blocks()), cmp.Compare(a.class, b.class),
+			return cmp.Or(decide.TrueFirst(a.blocks(), b.blocks()), cmp.Compare(a.class, b.class),
 				cmp.Compare(len(b.value), len(a.value)), cmp.Compare(a.depth, b.depth))
 		}
-		return cmp.Or(first(a.specific(), b.specific()), first(a.blocks(), b.blocks()), cmp.Compare(a.class, b.class),
-			first(a.class == match.URL && !a.own, b.class == match.URL && !b.own), first(a.own, b.own), cmp.Compare(b.depth, a.depth))
+		return cmp.Or(decide.TrueFirst(a.specific(), b.specific()), decide.TrueFirst(a.blocks(), b.blocks()), cmp.Compare(a.class, b.class),
+			decide.TrueFirst(a.class == match.URL && !a.own, b.class == match.URL && !b.own), decide.TrueFirst(a.own, b.own), cmp.Compare(b.depth, a.depth))
 	})
 	// The candidates' bounds cut the text into pieces.
 	bounds := make([]int, 0, 4*len(live))
@@ -175,16 +176,6 @@ func (c *candidate) explains(other *candidate) bool {
 // specific reports whether the value's own form says what it is.
 func (c *candidate) specific() bool {
 	return c.class == match.PrivateKey || c.class.Provider() && c.rating != unnamed && c.rating != encoded
-}
-
-func first(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return -1
-	}
-	return 1
 }
 
 // covered marks the bytes of a text that any candidate lies in.

@@ -2,4 +2,4 @@
 
 package secrets
 
-const version = "betterleaks-v1.10.1+17236af3fa45"
+const version = "betterleaks-v1.10.1+b9aa6fb376dc"
