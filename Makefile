@@ -4,9 +4,10 @@ LINT_VERSION := v2.15.0
 LINT := .tools/golangci-lint-$(LINT_VERSION)/golangci-lint
 HOOK_TOOLS := $(abspath .tools/hooks)
 PEERS := .tools/peers
+SCANNERS := $(abspath .tools/scanners)
 FUZZTIME ?= 1m
 
-.PHONY: build run demo test race lint cross hook-tools bench fuzz clean
+.PHONY: build run demo test race lint cross tools hook-tools bench fuzz clean
 
 build: ## bin/secrev and bin/secrevd
 	$(BUILD) -o bin/ ./cmd/secrev ./cmd/secrevd
@@ -60,3 +61,16 @@ fuzz: ## each fuzz target, for FUZZTIME
 
 clean:
 	rm -rf bin .tools
+
+tools: $(SCANNERS)/bin ## the outside scanners, pinned, in .tools/scanners/bin; needs python3 and npm
+
+# Each Python program gets its own environment, since their requirements clash.
+$(SCANNERS)/bin:
+	rm -rf $(SCANNERS) && mkdir -p $(SCANNERS)/links
+	set -e; for pin in semgrep==1.190.0 checkov==3.4.5 cfn-lint==1.64.0 pip-audit==2.10.1 zizmor==1.34.0; do name=$${pin%==*}; \
+		python3 -m venv $(SCANNERS)/$$name; $(SCANNERS)/$$name/bin/pip install --quiet --disable-pip-version-check $$pin; \
+		ln -s ../$$name/bin/$$name $(SCANNERS)/links; done
+	npm install --silent --ignore-scripts --prefix $(SCANNERS)/npm npm@11.19.1
+	ln -s ../npm/node_modules/.bin/npm $(SCANNERS)/links
+	GOBIN=$(SCANNERS)/links go install -ldflags '-X github.com/zricethezav/gitleaks/v8/version.Version=8.30.1' github.com/zricethezav/gitleaks/v8@v8.30.1
+	mv $(SCANNERS)/links $@

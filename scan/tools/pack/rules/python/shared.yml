@@ -1,0 +1,3 @@
+shared:
+  request: &request
+    - pattern: flask.request.args
