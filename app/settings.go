@@ -42,7 +42,7 @@ func LoadSettings(get env.Lookup) (s Settings, err error) {
 	if s.DataDir, err = DataDir(get); err != nil {
 		return s, err
 	}
-	if s.Gate, err = scan.NewGate(get); err != nil {
+	if s.Gate, err = scan.NewGate(get, []scan.Scanner{scan.Secrets{}}); err != nil {
 		return s, err
 	}
 	for _, load := range []func(env.Lookup) error{s.loadAddresses, s.loadTargets, s.loadGitHub, s.loadSlack} {

@@ -3,6 +3,7 @@ package decide
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 )
 
@@ -27,6 +28,9 @@ type Plan struct {
 	Scanner  string
 	Required bool
 	Expected []Item
+	// Basis says what the count of checked items rests on, and Install how to
+	// get a scanner that is not there.
+	Basis, Install string
 }
 
 // An Outcome is what a scanner says became of one item.
@@ -34,9 +38,11 @@ type Outcome struct {
 	Item   Item
 	Bucket Bucket
 	Cached bool
-	// Detail is the reason for a gap, and Commit a commit that holds the item.
+	// Detail is the reason for a gap or a partial reading, and Commit a commit that holds the item.
 	Detail string
 	Commit string
+	// Within counts what the item holds, such as packages.
+	Within map[string]int
 }
 
 // A Report is all that a scanner said.
@@ -59,6 +65,17 @@ type Coverage struct {
 	Cached int
 	// Unexpected counts results for things outside the population.
 	Unexpected int
+	// Within sums what the items hold.
+	Within map[string]int
+	// Basis and Install are the plan's.
+	Basis, Install string
+}
+
+// A Shortfall says why an item is only partly examined.
+type Shortfall struct {
+	Scanner string `json:"scanner"`
+	Path    string `json:"path"`
+	Detail  string `json:"detail"`
 }
 
 // Count returns the number of items in a bucket.
@@ -72,23 +89,36 @@ func (c *Coverage) Add(other Coverage) {
 	for i, n := range other.Counts {
 		c.Counts[i] += n
 	}
+	c.Within = maps.Clone(c.Within)
+	c.addWithin(other.Within)
+}
+
+func (c *Coverage) addWithin(counts map[string]int) {
+	for name, n := range counts {
+		if c.Within == nil {
+			c.Within = map[string]int{}
+		}
+		c.Within[name] += n
+	}
 }
 
 func (b Bucket) index() int { return slices.Index(Buckets[:], b) }
 
 // A tally is one scanner's plans and reports, however many arrived.
 type tally struct {
-	scanner  string
-	required bool
-	expected map[Item]bool
-	reported bool
-	failure  string
-	outcomes map[Item]Outcome
-	findings []Finding
+	scanner        string
+	required       bool
+	basis, install string
+	expected       map[Item]bool
+	reported       bool
+	failure        string
+	outcomes       map[Item]Outcome
+	findings       []Finding
 }
 
 func (t *tally) addPlan(p Plan) {
 	t.required = t.required || p.Required
+	t.basis, t.install = max(t.basis, p.Basis), max(t.install, p.Install)
 	if t.expected == nil {
 		t.expected = make(map[Item]bool, len(p.Expected))
 	}
@@ -128,7 +158,7 @@ func worse(a, b Outcome) bool {
 
 // settle puts each expected item in its one bucket, and returns the gaps.
 func (t *tally) settle(policy Policy) (Coverage, []Finding) {
-	c := Coverage{Scanner: t.scanner, Expected: len(t.expected)}
+	c := Coverage{Scanner: t.scanner, Expected: len(t.expected), Basis: t.basis, Install: t.install}
 	var gaps []Finding
 	failureShown := false
 	for item := range t.expected {
@@ -139,7 +169,7 @@ func (t *tally) settle(policy Policy) (Coverage, []Finding) {
 		case policy.Excludes(item.Path):
 			o = Outcome{Bucket: Excluded}
 		case o.Bucket == Unavailable:
-			subject = ""
+			subject, o.Detail = "", cmp.Or(o.Detail, t.install)
 		case said:
 		case t.failure != "":
 			o, subject, failureShown = Outcome{Bucket: Failed, Detail: t.failure}, "", true
@@ -149,6 +179,7 @@ func (t *tally) settle(policy Policy) (Coverage, []Finding) {
 			o = Outcome{Bucket: Missing, Detail: "the scanner's report leaves it out"}
 		}
 		c.Counts[o.Bucket.index()]++
+		c.addWithin(o.Within)
 		if o.Bucket == Checked && o.Cached {
 			c.Cached++
 		}
@@ -166,6 +197,18 @@ func (t *tally) settle(policy Policy) (Coverage, []Finding) {
 			"the scanner reported on something that it was not given", item.place("")))
 	}
 	return c, gaps
+}
+
+// shortfalls lists the items that were read in part.
+func (t *tally) shortfalls(policy Policy) []Shortfall {
+	var list []Shortfall
+	for item, o := range t.outcomes {
+		if o.Bucket == Partial && t.expected[item] && !policy.Excludes(item.Path) {
+			list = append(list, Shortfall{t.scanner, item.Path, o.Detail})
+		}
+	}
+	slices.SortFunc(list, func(a, b Shortfall) int { return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Detail, b.Detail)) })
+	return slices.Compact(list)
 }
 
 // strays returns what the scanner spoke of and was not expected to read.

@@ -55,6 +55,7 @@ type Result struct {
 	Verdict   Verdict
 	Scope     string
 	Coverage  []Coverage
+	Partial   []Shortfall
 	Unclaimed map[string]int
 	// Findings has the gaps too, in the order of Compare.
 	Findings []Finding
@@ -90,7 +91,7 @@ func Decide(in Input) Result {
 	findings := slices.Concat(in.Gaps, in.Policy.Gaps())
 	for _, scanner := range slices.Sorted(maps.Keys(tallies)) {
 		coverage, gaps := tallies[scanner].settle(in.Policy)
-		r.Coverage = append(r.Coverage, coverage)
+		r.Coverage, r.Partial = append(r.Coverage, coverage), append(r.Partial, tallies[scanner].shortfalls(in.Policy)...)
 		findings = slices.Concat(findings, gaps, tallies[scanner].findings)
 	}
 	r.Findings = Merge(findings)

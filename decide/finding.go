@@ -54,10 +54,12 @@ type Kind string
 // A Gap is something that should have been examined and was not. An OptOut is
 // a skip marker or an exclusion that a repository gave itself.
 const (
-	Secret Kind = "secret"
-	Code   Kind = "code"
-	Gap    Kind = "gap"
-	OptOut Kind = "optout"
+	Secret         Kind = "secret"
+	Code           Kind = "code"
+	Dependency     Kind = "dep"
+	Infrastructure Kind = "infra"
+	Gap            Kind = "gap"
+	OptOut         Kind = "optout"
 )
 
 // A Place is one occurrence of a finding. All of its text is redacted.

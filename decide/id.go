@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"strconv"
+	"strings"
 
 	"golang.org/x/crypto/argon2"
 )
@@ -40,6 +41,10 @@ func SecretID(value string) string {
 	}
 	return ID(Secret, value)
 }
+
+// CodeID returns the id of a flaw in code, from its CWE and the whole lines that
+// hold it, redacted. So a scanner and a model that see one flaw give one id.
+func CodeID(cwe, lines string) string { return ID(Code, cwe, strings.Join(strings.Fields(lines), " ")) }
 
 var idShape = lazily(`^[a-z]+-[0-9a-f]{16}$`)
 

@@ -1,7 +1,9 @@
 package decide
 
 import (
+	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 )
@@ -33,11 +35,12 @@ func (r Result) WriteJSON(w io.Writer) error {
 		Verdict   Verdict        `json:"verdict"`
 		Scope     string         `json:"scope"`
 		Coverage  []Coverage     `json:"coverage"`
+		Partial   []Shortfall    `json:"partial"`
 		Unclaimed map[string]int `json:"unclaimed"`
 		Counts    Counts         `json:"counts"`
 		Findings  []flat         `json:"findings"`
 		Policy    PolicyReport   `json:"policy"`
-	}{r.Verdict, r.Scope, append([]Coverage{}, r.Coverage...), r.Unclaimed, Count(r.Findings), findings, r.Policy})
+	}{r.Verdict, r.Scope, append([]Coverage{}, r.Coverage...), append([]Shortfall{}, r.Partial...), r.Unclaimed, Count(r.Findings), findings, r.Policy})
 }
 
 type field struct {
@@ -54,10 +57,18 @@ func (c *Coverage) fields() []field {
 	return append(fields, field{"unexpected", &c.Unexpected}, field{"cached", &c.Cached})
 }
 
+// coverageTexts are the members of a coverage's JSON that are not numbers.
+type coverageTexts struct {
+	Scanner string         `json:"scanner"`
+	Within  map[string]int `json:"within,omitempty"`
+	Basis   string         `json:"basis,omitempty"`
+	Install string         `json:"install,omitempty"`
+}
+
 // MarshalJSON gives each bucket a key of its own.
 func (c Coverage) MarshalJSON() ([]byte, error) {
-	name, err := json.Marshal(c.Scanner)
-	out := append([]byte(`{"scanner":`), name...)
+	out, err := json.Marshal(coverageTexts{c.Scanner, c.Within, c.Basis, c.Install})
+	out = bytes.TrimSuffix(out, []byte("}"))
 	for _, f := range c.fields() {
 		out = fmt.Appendf(out, ",%q:%d", f.name, *f.value)
 	}
@@ -66,11 +77,12 @@ func (c Coverage) MarshalJSON() ([]byte, error) {
 
 // UnmarshalJSON reads what MarshalJSON wrote.
 func (c *Coverage) UnmarshalJSON(data []byte) error {
+	var texts coverageTexts
 	var object map[string]any
-	if err := json.Unmarshal(data, &object); err != nil {
+	if err := errors.Join(json.Unmarshal(data, &texts), json.Unmarshal(data, &object)); err != nil {
 		return err
 	}
-	c.Scanner, _ = object["scanner"].(string)
+	c.Scanner, c.Within, c.Basis, c.Install = texts.Scanner, texts.Within, texts.Basis, texts.Install
 	for _, f := range c.fields() {
 		n, _ := object[f.name].(float64)
 		*f.value = int(n)

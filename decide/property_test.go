@@ -50,13 +50,15 @@ func anyPolicy(t *rapid.T) Policy {
 func anyInput(t *rapid.T) Input {
 	return Input{
 		Change: pick(t, false, true), Policy: anyPolicy(t), Today: today,
-		Plans: several(t, 3, func(t *rapid.T) Plan { return Plan{pick(t, "s", "t"), pick(t, false, true), several(t, 6, anyItem)} }),
+		Plans: several(t, 3, func(t *rapid.T) Plan {
+			return Plan{pick(t, "s", "t"), pick(t, false, true), several(t, 6, anyItem), pick(t, "", "basis"), pick(t, "", "install")}
+		}),
 		Gaps: several(t, 2, func(t *rapid.T) Finding {
 			return NewGap(Gate, RuleDamaged, pick(t, "", "c"), pick(t, "one", "two"), Place{})
 		}),
 		Reports: several(t, 3, func(t *rapid.T) Report {
 			return Report{pick(t, "s", "t"), several(t, 10, func(t *rapid.T) Outcome {
-				return Outcome{anyItem(t), pick(t, append(Buckets[:], "unknown")...), pick(t, false, true), pick(t, "", "detail"), pick(t, "c", "d")}
+				return Outcome{anyItem(t), pick(t, append(Buckets[:], "unknown")...), pick(t, false, true), pick(t, "", "detail"), pick(t, "c", "d"), map[string]int{"packages": 2}}
 			}), several(t, 6, anyFinding), pick(t, "", "crashed", "timed out")}
 		}),
 	}

@@ -9,6 +9,10 @@ import (
 // repository, a person or a program's error. Scanners redact their own excerpts.
 func (r Result) Redacted(redact func(string) string) Result {
 	r.Scope = redact(r.Scope)
+	r.Partial = slices.Clone(r.Partial)
+	for i, s := range r.Partial {
+		r.Partial[i].Path, r.Partial[i].Detail = redact(s.Path), redact(s.Detail)
+	}
 	r.Findings = slices.Clone(r.Findings)
 	guesses := mostGuesses
 	for i, f := range r.Findings {

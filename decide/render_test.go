@@ -71,7 +71,7 @@ func TestJSONHasNoNullAndCoverageReadsBack(t *testing.T) {
 			t.Errorf("null in %s", text)
 		}
 	}
-	want := Coverage{"s", 55, [len(Buckets)]int{1, 2, 3, 4, 5, 6, 7, 8, 9, 10}, 11, 12}
+	want := Coverage{"s", 55, [len(Buckets)]int{1, 2, 3, 4, 5, 6, 7, 8, 9, 10}, 11, 12, map[string]int{"packages": 13}, "basis", "install"}
 	data, err := json.Marshal(want)
 	gittest.Check(t, err)
 	var got Coverage

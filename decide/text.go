@@ -63,6 +63,9 @@ func (s Style) Write(r Result, w io.Writer) error {
 			}
 		}
 	}
+	if !s.Brief {
+		r.writeShortfalls(line)
+	}
 	r.Policy.writeText(line, slices.ContainsFunc(r.Findings, func(f Finding) bool { return !s.Brief || shown(f) }))
 	for _, f := range r.Findings {
 		if f.Blocking || f.OpenGap() {
@@ -74,6 +77,24 @@ func (s Style) Write(r Result, w io.Writer) error {
 	}
 	line("%s", r.Line())
 	return out.Flush()
+}
+
+// writeShortfalls says what the numbers alone do not: what was read in part, what
+// a count rests on, and how to get a scanner that is absent.
+func (r Result) writeShortfalls(line func(string, ...any)) {
+	for _, s := range r.Partial[:min(len(r.Partial), shownPlaces)] {
+		line("partial    %s  %s: %s", s.Scanner, s.Path, s.Detail)
+	}
+	if more := len(r.Partial) - shownPlaces; more > 0 {
+		line("partial    and %s; --format json lists them", Plural(more, "more file"))
+	}
+	for _, c := range r.Coverage {
+		if n := c.Count(Unavailable); n > 0 {
+			line("absent     %s would have read %s; install it with: %s", c.Scanner, Plural(n, "file"), c.Install)
+		} else if c.Basis != "" && c.Count(Checked) > 0 {
+			line("basis      %s: %s", c.Scanner, c.Basis)
+		}
+	}
 }
 
 func (p PolicyReport) writeText(line func(string, ...any), findings bool) {
@@ -162,12 +183,17 @@ func (r Result) Line() string {
 	line := fmt.Sprintf("%s %s | blocking=%d gaps=%d listed=%d suppressed=%d preexisting=%d",
 		r.Verdict, Denominator(r.Coverage), c.Blocking, c.Gaps, c.Listed, c.Suppressed, c.Preexisting)
 	if len(r.Unclaimed) > 0 {
-		line += " | unclaimed"
-		for _, kind := range slices.Sorted(maps.Keys(r.Unclaimed)) {
-			line += fmt.Sprintf(" %s=%d", kind, r.Unclaimed[kind])
-		}
+		line += " | unclaimed" + counted(r.Unclaimed)
 	}
 	return line
+}
+
+func counted(counts map[string]int) string {
+	var s strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(counts)) {
+		fmt.Fprintf(&s, " %s=%d", name, counts[name])
+	}
+	return s.String()
 }
 
 // Denominator gives every number of every scanner.
@@ -187,7 +213,7 @@ func (c Coverage) String() string {
 	for _, f := range c.fields() {
 		s += " " + f.name + "=" + strconv.Itoa(*f.value)
 	}
-	return s
+	return s + counted(c.Within)
 }
 
 // Plural gives "1 place" or "2 places".

@@ -26,14 +26,18 @@ func (r *Repo) History(ctx context.Context) (*Snapshot, error) {
 		out, _ = r.git.run(ctx, nil, "rev-list", "--walk-reflogs", "refs/stash")
 		tips = append(tips, out.records("\n")...)
 	}
-	if out, err := r.git.run(ctx, nil, "rev-parse", "-q", "--verify", "HEAD"); err == nil {
-		tips = append(tips, out.records("\n")...)
+	head, err := r.Resolve(ctx, "HEAD")
+	if err == nil {
+		tips = append(tips, head)
 	}
 	s, err := r.Between(ctx, nil, tips)
 	if err != nil {
 		return nil, err
 	}
 	s.Scope, s.Change, s.Holes = "the whole history", false, append(holes, s.Holes...)
+	if s.head = head; !IsObjectID(head) {
+		s.head, _ = s.Newest()
+	}
 	return s, nil
 }
 
@@ -116,16 +120,16 @@ func (s *Snapshot) peel(ctx context.Context, id, kind string, seen map[string]bo
 				s.damaged(id, err)
 				return ""
 			}
-			s.Steps = append(s.Steps, Step{Commit: id, After: []Item{{Object: id, Kind: TagMessage}}})
+			s.Steps = append(s.Steps, Step{Commit: id, tag: true, After: []Item{{Object: id, Kind: TagMessage}}})
 			id, kind = tag.field("object"), tag.field("type")
 		case "tree":
 			items, err := s.repo.wholeTree(ctx, id)
 			if err != nil {
 				s.damaged(id, err)
 			}
-			s.Steps = append(s.Steps, Step{Commit: id, After: items})
+			s.Steps = append(s.Steps, Step{Commit: id, tag: true, After: items})
 		case "blob":
-			s.Steps = append(s.Steps, Step{Commit: id, After: []Item{{Path: "(tagged blob " + id + ")", Object: id}}})
+			s.Steps = append(s.Steps, Step{Commit: id, tag: true, After: []Item{{Path: "(tagged blob " + id + ")", Object: id}}})
 		default:
 			s.damaged(id, fmt.Errorf("a ref points to %s, which is missing from the repository", id))
 		}

@@ -22,8 +22,9 @@ func (r *Repo) Staged(ctx context.Context) (*Snapshot, error) {
 		if changes, err = r.diffWithNothing(ctx); err != nil {
 			return nil, err
 		}
+		step.parents = nil
 	}
-	for _, parent := range step.parents[1:] {
+	for _, parent := range step.parents[min(1, len(step.parents)):] {
 		theirs, err := r.diff(ctx, parent, "")
 		if err != nil {
 			return nil, err

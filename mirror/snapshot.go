@@ -50,6 +50,8 @@ type Step struct {
 	Before []Item
 
 	parents []string
+	// tag is set for a tag, and for a tree or blob that is tagged directly.
+	tag bool
 	// trees holds the folders that a diff went through, until they are verified.
 	trees []string
 }
@@ -92,6 +94,8 @@ type Snapshot struct {
 	repo *Repo
 	// root is the folder that holds the items with no Object.
 	root string
+	// head is the commit whose tree stands for a whole history.
+	head string
 }
 
 // Content is an item, open for reading. An error from Close means that what

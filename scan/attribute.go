@@ -12,7 +12,7 @@ import (
 // whether that step introduced it, and notes in copies how many places each id
 // holds. A base is read only for a step that has findings. If it cannot be
 // read, it accounts for nothing, and the finding counts as introduced.
-func (p *pass) attribute(ctx context.Context, copies map[string]int) []decide.Finding {
+func (p *historyPass) attribute(ctx context.Context) []decide.Finding {
 	steps := slices.DeleteFunc(slices.Clone(p.snapshot.Steps), func(s mirror.Step) bool { return len(p.in(s.After)) == 0 })
 	var bases []mirror.Item
 	for _, step := range steps {
@@ -43,7 +43,7 @@ func (p *pass) attribute(ctx context.Context, copies map[string]int) []decide.Fi
 				at.Commit, at.Preexisting = step.Commit, old && p.snapshot.Change
 				f.Places = []decide.Place{at}
 				findings = append(findings, f)
-				copies[f.ID] = max(copies[f.ID], 1)
+				p.copies[f.ID] = max(p.copies[f.ID], 1)
 				if !old {
 					introduced[f.ID] = append(introduced[f.ID], step.Commit)
 				}
@@ -51,13 +51,13 @@ func (p *pass) attribute(ctx context.Context, copies map[string]int) []decide.Fi
 		}
 	}
 	for id, commits := range introduced {
-		copies[id] = max(copies[id], p.copies(ctx, id, commits, findings))
+		p.copies[id] = max(p.copies[id], p.mostPlaces(ctx, id, commits, findings))
 	}
 	return findings
 }
 
 // in returns what was found in items.
-func (p *pass) in(items []mirror.Item) []decide.Finding {
+func (p *historyPass) in(items []mirror.Item) []decide.Finding {
 	var found []decide.Finding
 	for _, item := range items {
 		found = append(found, p.found[key(item)]...)
@@ -67,7 +67,7 @@ func (p *pass) in(items []mirror.Item) []decide.Finding {
 
 // read scans those of items that have not been, outside the denominator. An
 // excluded file is not read, so a secret that moves out of one is introduced.
-func (p *pass) read(ctx context.Context, items []mirror.Item) {
+func (p *historyPass) read(ctx context.Context, items []mirror.Item) {
 	var unread []mirror.Item
 	for _, item := range items {
 		if _, done := p.found[key(item)]; !done && p.readable(item) {
@@ -75,16 +75,16 @@ func (p *pass) read(ctx context.Context, items []mirror.Item) {
 			unread = append(unread, item)
 		}
 	}
-	_, _ = p.scan(ctx, unread, func() {}) // See attribute for what a failure means.
+	_, _ = p.note(ctx, Job{Items: unread}) // See attribute for what a failure means.
 }
 
-func (p *pass) readable(item mirror.Item) bool {
+func (p *historyPass) readable(item mirror.Item) bool {
 	return item.Kind != mirror.Opaque && !p.policy.Excludes(item.Path) && p.scanner.Reads(Classify(item))
 }
 
 // held returns the occurrences that a base can account for. Each parent of a
 // merge has its own version of a file, and what several share counts once.
-func (p *pass) held(base []mirror.Item) []decide.Finding {
+func (p *historyPass) held(base []mirror.Item) []decide.Finding {
 	type line struct{ id, path, excerpt string }
 	most := map[line]int{}
 	var found []decide.Finding
@@ -106,7 +106,7 @@ func (p *pass) held(base []mirror.Item) []decide.Finding {
 
 // compare returns a step's findings, and which of them its base had already.
 // A message has no base.
-func (p *pass) compare(ctx context.Context, step mirror.Step) ([]decide.Finding, []bool) {
+func (p *historyPass) compare(ctx context.Context, step mirror.Step) ([]decide.Finding, []bool) {
 	var files, messages []decide.Finding
 	for _, f := range p.in(step.After) {
 		if f.First().Path == "" {
@@ -126,7 +126,7 @@ func (p *pass) compare(ctx context.Context, step mirror.Step) ([]decide.Finding,
 
 // keptAcrossRenames judges a merge against the old side of its parents' renames
 // too, less what their new side already holds. It returns nil if there are none.
-func (p *pass) keptAcrossRenames(ctx context.Context, step mirror.Step, files []decide.Finding) []bool {
+func (p *historyPass) keptAcrossRenames(ctx context.Context, step mirror.Step, files []decide.Finding) []bool {
 	before, err := p.snapshot.Displaced(ctx, step)
 	if err != nil {
 		return nil
@@ -143,11 +143,11 @@ func (p *pass) keptAcrossRenames(ctx context.Context, step mirror.Step, files []
 	return decide.Kept(p.held(before), slices.Concat(taken, files))[len(taken):]
 }
 
-// copies returns the most places that id holds at one time, given the commit of
+// mostPlaces returns the most places that id holds at one time, given the commit of
 // each occurrence that was introduced. Only a suppression that limits places
 // needs that exactly, and only then are whole trees read: the untouched files
 // may hold the copies that pass the limit, so one that cannot be read passes it.
-func (p *pass) copies(ctx context.Context, id string, commits []string, findings []decide.Finding) int {
+func (p *historyPass) mostPlaces(ctx context.Context, id string, commits []string, findings []decide.Finding) int {
 	limit := p.policy.PlaceLimit(id)
 	if limit == 0 || !p.snapshot.Change && len(commits) <= limit || p.snapshot.Whole() {
 		return len(commits)

@@ -96,7 +96,7 @@ func (c *Cache) Put(path, digest string, o Outcome) {
 		return
 	}
 	var value []byte
-	if o.Bucket != decide.Checked || len(o.Findings) > 0 {
+	if o.Bucket != decide.Checked || len(o.Findings)+len(o.Within) > 0 {
 		o.Findings = slices.Clone(o.Findings)
 		for i, f := range o.Findings {
 			at := f.First()

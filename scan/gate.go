@@ -5,10 +5,8 @@ package scan
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"slices"
-	"sync/atomic"
+	"sync"
 	"time"
 
 	"secrev/decide"
@@ -26,11 +24,24 @@ type Gate struct {
 	CacheDir string
 	// Progress, if set, is called from any goroutine after each item.
 	Progress func(scanner string, done, total int)
-	// ToolBudget, unless 0, is the time given to each scanner that is not built
-	// in. What it has not read by then is deferred; with DeferTools, all of it.
+	// Saw, if set, is given each outcome of the scanners that compare a tip with
+	// its base, from one goroutine for each scanner. It is not redacted.
+	Saw func(scanner string, o Outcome)
+	// ToolBudget, unless 0, is the time given to those scanners. What one has not
+	// read by then is deferred; with DeferTools, all of it.
 	ToolBudget time.Duration
 	// Review, if set, is a model's review to merge in.
 	Review *proof.Review
+
+	// elsewhere are the scanners that Part left out.
+	elsewhere []Scanner
+}
+
+// Part returns a gate that runs only some of g's scanners. What the others read
+// in their own runs does not count as unclaimed.
+func (g Gate) Part(scanners ...Scanner) Gate {
+	g.elsewhere, g.Scanners = g.Scanners, scanners
+	return g
 }
 
 // DeferTools is the ToolBudget that starts no tool.
@@ -44,27 +55,29 @@ func Redact(text string) string {
 	return secrets.Redact(text)
 }
 
-// Run judges a snapshot, which carries its base, under a policy. All text in
-// the result is redacted. The only error is the end of ctx: every other
-// failure is a gap in the result.
+// Run judges a snapshot, which carries its base, under a policy. The scanners
+// run side by side. All text in the result is redacted. The only error is the
+// end of ctx: every other failure is a gap in the result.
 func (g Gate) Run(ctx context.Context, snapshot *mirror.Snapshot, policy decide.Policy) (decide.Result, error) {
 	in := decide.Input{
 		Scope: snapshot.Scope, Change: snapshot.Change, Gaps: gaps(snapshot.Holes, policy),
 		Copies: map[string]int{}, Policy: policy, Today: time.Now(),
 	}
-	items := population(snapshot)
-	in.Unclaimed = g.unclaimed(items, policy)
-	for _, scanner := range g.Scanners {
-		p := pass{scanner: scanner, snapshot: snapshot, policy: policy, found: map[decide.Item][]decide.Finding{}, sound: map[decide.Item]bool{}}
-		p.cache = OpenCache(g.CacheDir, scanner)
-		allowed, cancel := g.allow(ctx, scanner)
-		plan, report := p.cover(allowed, items, g.Progress)
-		plan.Required = slices.Contains(g.Required, scanner.Name())
-		report.Findings = p.attribute(allowed, in.Copies)
-		cancel()
-		p.cache.Save()
-		in.Plans, in.Reports = append(in.Plans, plan), append(in.Reports, report)
+	tips := sync.OnceValues(func() ([]tip, error) { return tipsOf(ctx, snapshot) })
+	passes := make([]*pass, len(g.Scanners))
+	var running sync.WaitGroup
+	for i, scanner := range g.Scanners {
+		passes[i] = g.newPass(scanner, snapshot, policy)
+		running.Go(func() { passes[i].run(ctx, tips) })
 	}
+	running.Wait()
+	for _, p := range passes {
+		in.Plans, in.Reports = append(in.Plans, p.plan), append(in.Reports, p.report)
+		for id, n := range p.copies {
+			in.Copies[id] = max(in.Copies[id], n)
+		}
+	}
+	in.Unclaimed = g.unclaimed(snapshot, tips, policy)
 	if g.Review != nil {
 		plan, report := g.Review.Check(ctx, snapshot, policy, Redact)
 		in.Plans, in.Reports = append(in.Plans, plan), append(in.Reports, report)
@@ -73,39 +86,6 @@ func (g Gate) Run(ctx context.Context, snapshot *mirror.Snapshot, policy decide.
 		return decide.Result{}, err
 	}
 	return decide.Decide(in).Redacted(Redact), nil
-}
-
-var errDeferred = errors.New("its time is up")
-
-// allow returns the context that a scanner runs in.
-func (g Gate) allow(ctx context.Context, scanner Scanner) (context.Context, context.CancelFunc) {
-	if g.ToolBudget == 0 || slices.Contains(Names(BuiltIn()), scanner.Name()) {
-		return context.WithCancel(ctx)
-	}
-	return context.WithTimeoutCause(ctx, g.ToolBudget, errDeferred)
-}
-
-// A member is an item of the population, with the oldest commit that has it.
-type member struct {
-	mirror.Item
-	commit string
-	kinds  Kinds
-}
-
-func key(item mirror.Item) decide.Item { return decide.Item{Path: item.Path, Object: item.Object} }
-
-func population(snapshot *mirror.Snapshot) []member {
-	var members []member
-	seen := map[decide.Item]bool{}
-	for _, step := range snapshot.Steps {
-		for _, item := range step.After {
-			if !seen[key(item)] {
-				seen[key(item)] = true
-				members = append(members, member{item, step.Commit, Classify(item)})
-			}
-		}
-	}
-	return members
 }
 
 var holeRules = map[mirror.HoleKind]string{
@@ -124,123 +104,33 @@ func gaps(holes []mirror.Hole, policy decide.Policy) []decide.Finding {
 	return found
 }
 
-// unclaimed counts, by kind, the paths that no scanner but secrets reads.
-func (g Gate) unclaimed(members []member, policy decide.Policy) map[string]int {
+// unclaimed counts, by class, the paths that only secrets reads. If it runs
+// alone, it goes by names, so as not to read the files twice.
+func (g Gate) unclaimed(snapshot *mirror.Snapshot, tips func() ([]tip, error), policy decide.Policy) map[string]int {
+	others := slices.DeleteFunc(slices.Concat(g.Scanners, g.elsewhere), ReadsHistory)
 	counts, seen := map[string]int{}, map[string]bool{}
-	for _, m := range members {
-		claims := func(s Scanner) bool { return s.Name() != secretsName && s.Reads(m.kinds) }
-		if m.kinds == 0 || seen[m.Path] || policy.Excludes(m.Path) || slices.ContainsFunc(g.Scanners, claims) {
-			continue
+	count := func(path string, kinds Kinds) {
+		for class, members := range classes {
+			claims := func(s Scanner) bool { return s.Reads(kinds & members) }
+			if kinds&members != 0 && !seen[path] && !policy.Excludes(path) && !slices.ContainsFunc(others, claims) {
+				seen[path] = true
+				counts[class]++
+			}
 		}
-		seen[m.Path] = true
-		for _, name := range m.kinds.names() {
-			counts[name]++
+	}
+	if slices.ContainsFunc(g.Scanners, func(s Scanner) bool { return !ReadsHistory(s) }) {
+		all, _ := tips() // A failure is each scanner's gap.
+		for _, t := range all {
+			for path, kinds := range t.kinds {
+				count(path, kinds)
+			}
+		}
+	} else if len(others) == 0 {
+		for _, step := range snapshot.Steps {
+			for _, item := range step.After {
+				count(item.Path, Classify(item))
+			}
 		}
 	}
 	return counts
-}
-
-// A pass is one scanner's part of a run.
-type pass struct {
-	scanner  Scanner
-	snapshot *mirror.Snapshot
-	policy   decide.Policy
-	cache    *Cache
-	// found has a key for each item read so far, of the population or its base.
-	found map[decide.Item][]decide.Finding
-	// sound holds those of them whose reading did not fail.
-	sound map[decide.Item]bool
-}
-
-// cover plans what is expected of the scanner, and then runs it.
-func (p *pass) cover(ctx context.Context, members []member, progress func(string, int, int)) (decide.Plan, decide.Report) {
-	name := p.scanner.Name()
-	plan, report := decide.Plan{Scanner: name}, decide.Report{Scanner: name}
-	var items []mirror.Item
-	for _, m := range members {
-		if !p.scanner.Reads(m.kinds) {
-			continue
-		}
-		plan.Expected = append(plan.Expected, key(m.Item))
-		if m.Kind == mirror.Opaque {
-			report.Outcomes = append(report.Outcomes, decide.Outcome{Item: key(m.Item), Bucket: decide.Opaque})
-		} else if !p.policy.Excludes(m.Path) {
-			items = append(items, m.Item)
-		}
-	}
-	var done atomic.Int64
-	outcomes, err := p.scan(ctx, items, func() {
-		if progress != nil {
-			progress(name, int(done.Add(1)), len(items))
-		}
-	})
-	if err != nil && errors.Is(context.Cause(ctx), errDeferred) {
-		outcomes = deferRest(items, outcomes)
-	} else if err != nil {
-		report.Failure = cmp.Or(err.Error(), "the scanner failed and gave no reason")
-	}
-	var commits map[decide.Item]string
-	for _, o := range outcomes {
-		if commits == nil && o.Bucket.IsGap() {
-			commits = make(map[decide.Item]string, len(members))
-			for _, m := range members {
-				commits[key(m.Item)] = m.commit
-			}
-		}
-		report.Outcomes = append(report.Outcomes, decide.Outcome{
-			Item: key(o.Item), Bucket: o.Bucket, Cached: o.Cached, Detail: o.Detail, Commit: commits[key(o.Item)],
-		})
-	}
-	return plan, report
-}
-
-// deferRest keeps what a scanner finished before its time was up, and defers the rest.
-func deferRest(items []mirror.Item, outcomes []Outcome) []Outcome {
-	outcomes = slices.DeleteFunc(outcomes, func(o Outcome) bool { return o.Bucket == decide.Failed || o.Bucket == "" })
-	done := map[mirror.Item]bool{}
-	for _, o := range outcomes {
-		done[o.Item] = true
-	}
-	for _, item := range items {
-		if !done[item] {
-			outcomes = append(outcomes, Outcome{Item: item, Bucket: decide.Deferred})
-		}
-	}
-	return outcomes
-}
-
-// scan runs the scanner, unless there is nothing to read or no time, and notes what it found.
-func (p *pass) scan(ctx context.Context, items []mirror.Item, done func()) (outcomes []Outcome, err error) {
-	if len(items) == 0 {
-		return nil, nil
-	} else if ctx.Err() != nil {
-		return nil, ctx.Err()
-	}
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("the scanner crashed: %v", cause)
-		}
-	}()
-	outcomes, err = p.scanner.Scan(ctx, Job{Snapshot: p.snapshot, Items: items, Cache: p.cache, Done: done})
-	for _, o := range outcomes {
-		found := p.found[key(o.Item)]
-		for _, f := range o.Findings {
-			found = append(found, locate(f, o.Item))
-		}
-		p.found[key(o.Item)], p.sound[key(o.Item)] = found, o.Bucket != decide.Failed
-	}
-	return outcomes, err
-}
-
-func locate(f decide.Finding, item mirror.Item) decide.Finding {
-	at := f.First()
-	at.Path = item.Path
-	switch item.Kind {
-	case mirror.CommitMessage:
-		at.Within = "commit message"
-	case mirror.TagMessage:
-		at.Within = "tag message"
-	}
-	f.Places = []decide.Place{at}
-	return f
 }

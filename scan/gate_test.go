@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
+	"sync"
 	"testing"
 
 	"secrev/decide"
@@ -50,7 +50,7 @@ func TestFaultyScanners(t *testing.T) {
 	}
 }
 
-func TestScannersShareFindingsAndClaimKinds(t *testing.T) {
+func TestScannersShareFindings(t *testing.T) {
 	t.Parallel()
 	r := gittest.Folder(t)
 	r.Write(files{"a.go": gittest.Token(), "go.mod": "", "main.tf": "", "vendor/b.tf": ""})
@@ -60,21 +60,23 @@ func TestScannersShareFindingsAndClaimKinds(t *testing.T) {
 		return o, nil
 	}
 	var progress []string
+	var mu sync.Mutex
 	result := run(t, Gate{Scanners: []Scanner{Secrets{}, fake{name: "code", reads: Source, edit: rename}}, Progress: func(scanner string, done, total int) {
+		mu.Lock()
+		defer mu.Unlock()
 		if done == total {
 			progress = append(progress, fmt.Sprint(scanner, total))
 		}
 	}}, r, "folder")
 	same(t, "result", summary(result), "BLOCK checked=1 checked=4 excluded=1 blocking:github-pat@a.go:1")
 	same(t, "scanners", result.Findings[0].Scanners, []string{"code", "secrets"})
-	same(t, "unclaimed", result.Unclaimed, map[string]int{"lockfile": 1, "infrastructure": 1})
-	same(t, "progress", progress, []string{"secrets4", "code1"})
+	same(t, "progress", slices.Sorted(slices.Values(progress)), []string{"code1", "secrets4"})
 }
 
 func TestHolesAreGapsUnlessExcluded(t *testing.T) {
 	t.Parallel()
 	s := &mirror.Snapshot{Change: true, Holes: []mirror.Hole{{Kind: mirror.Lost, Commit: "c"}, {Kind: mirror.Unlisted, Path: "a/"}, {Kind: mirror.Unlisted, Path: "vendor/"}}}
-	result, err := Gate{Scanners: BuiltIn()}.Run(t.Context(), s, decide.Policy{Exclude: []decide.Exclusion{{Path: "vendor", Justification: "not ours"}}})
+	result, err := Gate{Scanners: []Scanner{Secrets{}}}.Run(t.Context(), s, decide.Policy{Exclude: []decide.Exclusion{{Path: "vendor", Justification: "not ours"}}})
 	check(t, err)
 	same(t, "result", summary(result), "INCOMPLETE gap:unlisted@a/ gap:lost-commit@")
 }
@@ -85,7 +87,7 @@ func TestACancelledRunGivesNoVerdict(t *testing.T) {
 	r.Commit("base", files{"a": "text"})
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	result, err := Gate{Scanners: BuiltIn(), Progress: func(string, int, int) { cancel() }}.Run(ctx, snapshot(t, r, "history"), decide.Policy{})
+	result, err := Gate{Scanners: []Scanner{Secrets{}}, Progress: func(string, int, int) { cancel() }}.Run(ctx, snapshot(t, r, "history"), decide.Policy{})
 	same(t, "verdict, error", []any{result.Verdict, err}, []any{"", context.Canceled})
 }
 
@@ -107,19 +109,6 @@ func TestNoOutsideTextShowsASecret(t *testing.T) {
 	})
 }
 
-func TestClassify(t *testing.T) {
-	for want, paths := range map[string]string{
-		"source": "a.go web/App.TSX run.sh", "lockfile": "go.mod web/yarn.lock requirements-dev.txt Cargo.lock",
-		"infrastructure": "Dockerfile ops/Dockerfile.dev a.tf compose.yaml docker-compose.prod.yml .github/workflows/ci.yml",
-		"":               "README.md notes.txt a.yml compose.txt go.mod/x",
-	} {
-		for path := range strings.FieldsSeq(paths) {
-			same(t, path, strings.Join(Classify(mirror.Item{Path: path}).names(), " "), want)
-		}
-	}
-	same(t, "a link", Classify(mirror.Item{Path: "a.go", Kind: mirror.Link}), 0)
-}
-
 func TestSelect(t *testing.T) {
 	all := []Scanner{Secrets{}, fake{name: "code"}}
 	for list, want := range map[string]string{"": "[secrets code]", "Code": "[code]", "code, secrets,code": "[secrets code]"} {
@@ -128,8 +117,8 @@ func TestSelect(t *testing.T) {
 		same(t, list, Names(chosen), want)
 	}
 	_, err := Select(all, "code,secret")
-	same(t, "error", err, `there is no scanner "secret"; choose from: secrets, code`)
-	g, err := NewGate(func(string) string { return "" })
+	same(t, "error", err, `there is no scanner "secret" here; choose from: secrets, code`)
+	g, err := NewGate(func(string) string { return "" }, []Scanner{Secrets{}})
 	check(t, err)
 	same(t, "secrets is on and required", slices.Contains(Names(g.Scanners), "secrets") && slices.Contains(g.Required, "secrets"), true)
 }

@@ -54,7 +54,7 @@ const lastCommit = "HEAD~..HEAD"
 func run(t *testing.T, g Gate, r *gittest.Repo, scope string) decide.Result {
 	t.Helper()
 	if g.Scanners == nil {
-		g.Scanners = BuiltIn()
+		g.Scanners = []Scanner{Secrets{}}
 	}
 	result, err := g.Run(t.Context(), snapshot(t, r, scope), LocalPolicy([]string{r.Path(decide.PolicyFile)}))
 	check(t, err)

@@ -2,9 +2,6 @@ package scan
 
 import (
 	"context"
-	"fmt"
-	"slices"
-	"strings"
 
 	"secrev/decide"
 	"secrev/mirror"
@@ -23,10 +20,42 @@ type Scanner interface {
 	Scan(ctx context.Context, job Job) ([]Outcome, error)
 }
 
+// A Tool is a scanner that runs an outside program.
+type Tool interface {
+	Scanner
+	// Install is empty if the program is there, and else the command that installs it.
+	Install() string
+	// Release asks the program for its version.
+	Release(ctx context.Context) (string, error)
+	// Basis is empty if the program's own report names each file that it read,
+	// and else says what a count of checked files rests on.
+	Basis() string
+}
+
+// A Contextual scanner's result for one file depends on other files.
+type Contextual interface {
+	// Affected returns the paths in tree whose result can change when these
+	// paths are added, changed or deleted. It may name paths that tree lacks.
+	// It is called for every change, so it should do no work for paths that
+	// are nothing to it.
+	Affected(ctx context.Context, tree *mirror.View, changed []string) ([]string, error)
+}
+
+// ReadsHistory reports whether a scanner reads every commit and message. All
+// others compare a tip with its base.
+func ReadsHistory(s Scanner) bool {
+	_, is := s.(interface{ everyCommit() })
+	return is
+}
+
 // A Job is what a scanner is given.
 type Job struct {
 	Snapshot *mirror.Snapshot
 	Items    []mirror.Item
+	// Tree holds the items, which are then regular files, and Kinds has the
+	// kinds of each by path. Both are nil for a scanner that reads history.
+	Tree  *mirror.View
+	Kinds map[string]Kinds
 	// Cache is this scanner's, at its version. It may be nil.
 	Cache *Cache
 	// Done is called, from any goroutine, after each item.
@@ -37,50 +66,29 @@ type Job struct {
 type Outcome struct {
 	Item   mirror.Item   `json:"-"`
 	Bucket decide.Bucket `json:"bucket"`
-	Detail string        `json:"detail,omitempty"`
-	Cached bool          `json:"-"`
+	// Detail is the reason for a gap or a partial reading.
+	Detail string `json:"detail,omitempty"`
+	Cached bool   `json:"-"`
 	// Findings has one finding, with one place, for each occurrence. The gate
 	// fills in the place's path and commit.
 	Findings []decide.Finding `json:"findings,omitempty"`
+	// Within counts what the item holds, for the denominator: packages=412.
+	Within map[string]int `json:"within,omitempty"`
+	// Packages is the inventory of a lockfile. It is never cached.
+	Packages []Package `json:"-"`
 }
 
-// BuiltIn returns the scanners that both programs carry.
-func BuiltIn() []Scanner { return []Scanner{Secrets{}} }
-
-// Select returns the scanners named in a list such as "secrets,semgrep", or
-// all of them if it is empty.
-func Select(all []Scanner, list string) ([]Scanner, error) {
-	known := Names(all)
-	names := strings.FieldsFunc(strings.ToLower(list), func(r rune) bool { return r == ',' || r == ' ' })
-	for _, name := range names {
-		if !slices.Contains(known, name) {
-			return nil, fmt.Errorf("there is no scanner %q; choose from: %s", name, strings.Join(known, ", "))
-		}
-	}
-	return slices.DeleteFunc(slices.Clone(all), func(s Scanner) bool {
-		return len(names) > 0 && !slices.Contains(names, s.Name())
-	}), nil
-}
-
-// Names returns the name of each scanner.
-func Names(scanners []Scanner) []string {
-	names := make([]string, len(scanners))
-	for i, s := range scanners {
-		names[i] = s.Name()
-	}
-	return names
-}
-
-// NewGate returns a gate with the scanners that SECREV_SCANNERS and
-// SECREV_REQUIRE choose.
-func NewGate(setting func(name string) string) (Gate, error) {
-	scanners, err := Select(BuiltIn(), setting("SECREV_SCANNERS"))
-	if err != nil {
-		return Gate{}, fmt.Errorf("SECREV_SCANNERS: %w", err)
-	}
-	required, err := Select(BuiltIn(), setting("SECREV_REQUIRE"))
-	if err != nil {
-		return Gate{}, fmt.Errorf("SECREV_REQUIRE: %w", err)
-	}
-	return Gate{Scanners: scanners, Required: Names(required)}, nil
+// A Package is a dependency that a file names.
+type Package struct {
+	// Ecosystem and Name are as OSV spells them. Version is empty unless Source is "registry".
+	Ecosystem, Name, Version string
+	// Source is "registry", or says why no advisory can be matched: "unpinned", "workspace" or "git".
+	Source string
+	// Scope is "direct", "transitive", or empty if the files do not say.
+	Scope string
+	// Development is set if only development needs it.
+	Development bool
+	// Alias is the name under which it is installed, if that is another.
+	Alias string
+	Line  int
 }

@@ -29,6 +29,8 @@ func (Secrets) Version() string { return secrets.Version() }
 // Reads is true for every kind of file.
 func (Secrets) Reads(Kinds) bool { return true }
 
+func (Secrets) everyCommit() {}
+
 // Scan reads the items on every core.
 func (Secrets) Scan(ctx context.Context, job Job) ([]Outcome, error) {
 	// A worker may start a git process, which a few items do not repay.

@@ -34,7 +34,7 @@ func openProject(ctx context.Context, path string) (p project, err error) {
 	if p.setting, err = env.Load(); err != nil {
 		return p, err
 	}
-	if p.gate, err = scan.NewGate(p.setting); err != nil {
+	if p.gate, err = scan.NewGate(p.setting, []scan.Scanner{scan.Secrets{}}); err != nil {
 		return p, err
 	}
 	if p.repo, err = mirror.Open(ctx, path); err == nil {

@@ -33,7 +33,7 @@ It is never 0 while secrevd serve is not running.`,
 			if err != nil {
 				return err
 			}
-			gate, err := scan.NewGate(setting)
+			gate, err := scan.NewGate(setting, []scan.Scanner{scan.Secrets{}})
 			if err != nil {
 				return err
 			}

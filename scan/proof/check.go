@@ -87,7 +87,7 @@ func (c Claim) judge(ctx context.Context, code *code, redact func(string) string
 	// The id comes from the code itself, which two reviews share, and not from
 	// how much of it the model chose to quote.
 	sink.Excerpt = redact(sink.Excerpt)
-	f.ID = decide.ID(decide.Code, c.CWE, sink.Excerpt)
+	f.ID = decide.CodeID(c.CWE, sink.Excerpt)
 	if sinkFlaw != "" {
 		f.ID = decide.ID(decide.Code, c.CWE, f.Title, say(c.Sink.Quote))
 		sink.Path = cmp.Or(sink.Path, source.Path)

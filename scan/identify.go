@@ -1,0 +1,186 @@
+package scan
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"path"
+	"regexp"
+	"runtime"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"secrev/decide"
+	"secrev/mirror"
+)
+
+// Identify returns the kinds of files by path, with those that only their
+// content shows. A file that cannot be read gets every kind that it could have,
+// so that a scanner must account for it.
+func Identify(ctx context.Context, tree *mirror.View, files []mirror.Item) map[string]Kinds {
+	kinds := make([]Kinds, len(files))
+	var readers errgroup.Group
+	readers.SetLimit(runtime.GOMAXPROCS(0))
+	for i, file := range files {
+		kinds[i] = Classify(file)
+		if possible, most := couldBe(file.Path); possible != 0 && kinds[i] == File {
+			readers.Go(func() error {
+				if text, err := head(ctx, tree, file, most); err == nil {
+					possible &= byContent(file.Path, text, possible)
+				}
+				kinds[i] |= possible
+				return nil
+			})
+		}
+	}
+	_ = readers.Wait() // None fails.
+	byPath := make(map[string]Kinds, len(files))
+	for i, file := range files {
+		byPath[file.Path] = kinds[i]
+	}
+	return byPath
+}
+
+// couldBe returns the kinds that content can give a file, and how much of it shows them.
+func couldBe(file string) (Kinds, int64) {
+	// No tool reads a larger template, and no cloud takes one.
+	const document, firstLines = 4 << 20, 8 << 10
+	name := strings.ToLower(path.Base(file))
+	switch extension := path.Ext(name); {
+	case extension == ".yml" || extension == ".yaml":
+		return CloudFormation | Kubernetes | Workflow | OtherInfrastructure, document
+	case extension == ".json":
+		return CloudFormation | Kubernetes | Azure, document
+	case extension == ".template" || extension == ".cfn":
+		return CloudFormation, document
+	case extension != ".md" && extension != ".dockerignore" && (strings.HasPrefix(name, "dockerfile") || strings.HasPrefix(name, "containerfile")):
+		return Dockerfile, firstLines
+	case extension == "" || extension == ".cgi":
+		return Python | JavaScript | OtherSource, firstLines
+	}
+	return 0, 0
+}
+
+func head(ctx context.Context, tree *mirror.View, file mirror.Item, most int64) ([]byte, error) {
+	content, err := tree.Open(ctx, file)
+	if err != nil {
+		return nil, err
+	}
+	data := make([]byte, min(content.Size, most))
+	_, err = io.ReadFull(content, data)
+	if closing := content.Close(); content.Size <= most {
+		err = errors.Join(err, closing)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return decide.Text(data)
+}
+
+// A mark is a sign in a file's text: a word to find quickly, then a pattern.
+type mark struct {
+	word    string
+	pattern func() *regexp.Regexp
+}
+
+func newMark(word, pattern string) mark {
+	return mark{word, sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })}
+}
+
+func (m mark) in(text []byte) bool {
+	return bytes.Contains(text, []byte(m.word)) && m.pattern().Match(text)
+}
+
+var (
+	awsType     = newMark("::", `\bType["']?\s*:\s*["']?(AWS|Custom|Alexa)::`)
+	apiVersion  = newMark("apiVersion", `\bapiVersion["']?\s*:`)
+	objectKind  = newMark("kind", `\bkind["']?\s*:`)
+	goTemplate  = newMark("{{", `\{\{-?\s*(\.(Values|Release|Chart)|if |range |with |include |template |define |toYaml )`)
+	armSchema   = newMark("eploymentTemplate.json", `"\$schema"\s*:\s*"[^"]*eploymentTemplate\.json`)
+	dockerStage = newMark("", `(?im)^\s*FROM\s+\S`)
+)
+
+// byContent goes by a document's top-level keys and not by parsing it, so that
+// a broken template is still a template, and then a gap.
+func byContent(file string, text []byte, possible Kinds) Kinds {
+	switch {
+	case possible == Dockerfile && dockerStage.in(text):
+		return Dockerfile
+	case possible&Python != 0:
+		return byInterpreter(text)
+	case awsType.in(text) && hasKey(text, "Resources"):
+		return CloudFormation
+	case armSchema.in(text) && hasKey(text, "$schema"):
+		return Azure
+	case apiVersion.in(text) && objectKind.in(text) && hasKey(text, "apiVersion") && hasKey(text, "kind"):
+		if goTemplate.in(text) {
+			return OtherInfrastructure // A Helm template is not a manifest until it is rendered.
+		}
+		return Kubernetes
+	case strings.HasPrefix(path.Base(file), "action.y") && hasKey(text, "runs"):
+		return Workflow
+	}
+	return 0
+}
+
+func byInterpreter(text []byte) Kinds {
+	line, _, _ := bytes.Cut(text, []byte("\n"))
+	switch {
+	case !bytes.HasPrefix(line, []byte("#!")):
+		return 0
+	case bytes.Contains(line, []byte("python")) || bytes.Contains(line, []byte("uv run")):
+		return Python
+	case bytes.Contains(line, []byte("node")):
+		return JavaScript
+	}
+	return OtherSource
+}
+
+// hasKey reports whether a JSON or YAML document has a key at its top level.
+func hasKey(text []byte, key string) bool {
+	quoted := `["']?` + regexp.QuoteMeta(key) + `["']?\s*:`
+	if start := bytes.TrimSpace(text); len(start) > 0 && (start[0] == '{' || start[0] == '[') && !bytes.HasPrefix(start, []byte("{{")) {
+		text = outerLevel(start)
+		quoted = `[{,]\s*` + quoted
+	} else {
+		quoted = `(?m)^` + regexp.QuoteMeta(string(margin(text))) + quoted
+	}
+	return regexp.MustCompile(quoted).Match(text)
+}
+
+// margin returns the indentation of a YAML document's first key.
+func margin(text []byte) []byte {
+	for line := range bytes.Lines(text) {
+		if rest := bytes.TrimSpace(line); len(rest) > 0 && rest[0] != '#' && rest[0] != '%' && !bytes.HasPrefix(rest, []byte("---")) {
+			return line[:len(line)-len(bytes.TrimLeft(line, " "))]
+		}
+	}
+	return nil
+}
+
+// outerLevel returns JSON without what is nested in its outermost value.
+func outerLevel(text []byte) []byte {
+	var outer []byte
+	depth, quoted, escaped := 0, false, false
+	for _, c := range text {
+		switch {
+		case escaped:
+			escaped = false
+		case quoted:
+			escaped, quoted = c == '\\', c != '"'
+		case c == '"':
+			quoted = true
+		case c == '{' || c == '[':
+			depth++
+		case c == '}' || c == ']':
+			depth--
+		}
+		if depth <= 1 {
+			outer = append(outer, c)
+		}
+	}
+	return outer
+}
