@@ -1,3 +1,190 @@
+# Most kinds of injection have two rules with the same sinks, so that they merge:
+# one blocks, from `request` and with `checked` as a sanitiser, and one lists,
+# from wider sources and without it. A check that we cannot judge thus lowers a
+# finding, and does not hide it.
 shared:
+  search: &search
+    languages: [python]
+  taint: &taint
+    languages: [python]
+    mode: taint
+    options: &options
+      taint_assume_safe_booleans: true
+      taint_assume_safe_numbers: true
+      taint_assume_safe_indexes: true
+    pattern-propagators:
+      - patterns:
+          - pattern: $INTO.$ADD(..., $ITEM)
+          - metavariable-regex: {metavariable: $ADD, regex: (append|extend|insert|write)$}
+        from: $ITEM
+        to: $INTO
+  # The same, where a function that is not known to pass its argument on is
+  # taken to be the check.
+  direct: &direct
+    languages: [python]
+    mode: taint
+    options: {<<: *options, taint_assume_safe_functions: true}
+    pattern-propagators:
+      - patterns:
+          - pattern: $PASS(..., $ITEM, ...)
+          - metavariable-regex: {metavariable: $PASS, regex: '(?s)(.*\.)?(loads|str|join|joinpath|format|Path|abspath|realpath|normpath|expanduser|unquote\w*|Request)$'}
+        from: $ITEM
+        to: $PASS
+        by-side-effect: false
+
+  # What a client sends, read from a framework's request object.
+  fields: &fields
+    pattern-either:
+      - patterns:
+          - pattern-either:
+              - pattern: request.$FIELD
+              - pattern: req.$FIELD
+              - pattern: $_.request.$FIELD
+              - pattern: info.context.$FIELD
+          - metavariable-regex:
+              metavariable: $FIELD
+              regex: (args|forms?|values|json|get_json|data|get_data|files|cookies|get_cookie|headers|get_header|query_string|view_args|stream|referrer|user_agent|GET|POST|FILES|COOKIES|META|body|query_params|path_params|query|params|match_info|matchdict|json_body|rel_url|post|text|read|multipart|media|get_param|arguments)$
+      - patterns:
+          - pattern: self.$GETTER(...)
+          - metavariable-regex: {metavariable: $GETTER, regex: 'get_((query_|body_)?arguments?|cookie)$'}
+
+  # The same, and the parameters that a framework fills in from the request.
   request: &request
-    - pattern: flask.request.args
+    label: VALUE
+    pattern-either:
+      - *fields
+      - patterns:
+          - patterns:
+              - pattern-either:
+                  - patterns:
+                      - pattern: |
+                          @$ROUTE($URL, ...)
+                          def $VIEW(..., $PARAM, ...): ...
+                      - metavariable-regex: {metavariable: $ROUTE, regex: '(.*\.)?(route|api_route|get|post|put|patch|delete|websocket)$'}
+                      - metavariable-regex: {metavariable: $URL, regex: '[rf]?["''](["'']|/(?!([^<]*<(int|float|uuid):\w+>)+[^<]*$))'}
+                  - patterns:
+                      - pattern: 'def $VIEW($_, info, ..., $PARAM, ...): ...'
+                      - metavariable-regex: {metavariable: $VIEW, regex: resolve_|mutate}
+              - metavariable-regex: {metavariable: $PARAM, regex: '(?!(self|cls|request|response|db|session|current_\w+|background_tasks|settings)$)'}
+              - focus-metavariable: $PARAM
+          - pattern-not-regex: &typed \w+(?=\s*:\s*(Optional\[|Annotated\[)?(int|float|bool|(uuid\.)?UUID\d?|date|datetime|Decimal|Literal|\w+(Enum|Dep)|Current\w+)\b|\s*(:[^=,()]+)?=\s*(Depends|Security)\(|\s*:\s*Annotated\[[^()]+(Depends|Security)\()
+
+  # What is probably a client's, or a client's after some validation.
+  likely: &likely
+    label: VALUE
+    pattern-either:
+      - pattern: $_.cleaned_data
+      - pattern: $_.validated_data
+      - pattern: form.$_.data
+      - pattern: cgi.FieldStorage(...)
+      - pattern: self.rfile.read(...)
+      - patterns:
+          - pattern: self.path
+          - pattern-inside: 'def $HANDLER(self): ...'
+          - metavariable-regex: {metavariable: $HANDLER, regex: 'do_[A-Z]+$'}
+      - patterns:
+          - patterns:
+              - pattern-either:
+                  - pattern: 'def $VIEW(request, ..., $PARAM, ...): ...'
+                  - patterns:
+                      - pattern: 'def $VIEW(self, request, ..., $PARAM, ...): ...'
+                      - metavariable-regex: {metavariable: $VIEW, regex: (get|post|put|patch|delete)$}
+              - metavariable-regex: {metavariable: $PARAM, regex: '(?!(pk|id|\w+_id|user|form|obj|exc|exception)$)'}
+              - focus-metavariable: $PARAM
+          - pattern-not-regex: *typed
+
+  # Whatever a function did not make itself. The engine follows no call, so this
+  # is how a helper's flaw is found.
+  outside: &outside
+    label: VALUE
+    pattern-either:
+      - *fields
+      - pattern: session[...]
+      - pattern: session.get(...)
+      - pattern: form.$_.data
+      - pattern: input(...)
+      - pattern: $_.fetchone()
+      - pattern: $_.fetchall()
+      - pattern: $_.objects
+      - pattern: $_.query.$_
+      - patterns:
+          - patterns:
+              - pattern: 'def $_(..., $PARAM, ...): ...'
+              - focus-metavariable: $PARAM
+          - pattern-not-regex: *typed
+
+  # A string put together from a VALUE.
+  built: &built
+    label: BUILT
+    requires: VALUE
+    exact: true
+    pattern-either: &building
+      - pattern: f"..."
+      - pattern: $_ % $_
+      - pattern: $_ + $_
+      - pattern: $_ += $_
+      - pattern: $_.format(...)
+
+  # Sanitisers are exact, or a sink among their arguments would be hidden. Even
+  # so, one must never match the sink's own call, whose arguments would go
+  # unread; and of two nested matches of one sanitiser only the outer counts.
+  harmless: &harmless
+    exact: true
+    patterns:
+      - pattern: $CONVERT(...)
+      - metavariable-regex:
+          metavariable: $CONVERT
+          regex: '(?s)(int|float|bool|len|round|abs|type|Decimal|UUID|ObjectId|ip_address|[A-Z][A-Z_]+\.get|.*\.(UUID|ip_address|IPv[46]Address|hexdigest|hex|strftime|strptime|isoformat|count))$'
+
+  # A record that was found by a client's value is not that value.
+  stored: &stored
+    exact: true
+    patterns:
+      - pattern: $LOOKUP(...)
+      - metavariable-regex:
+          metavariable: $LOOKUP
+          regex: '(?s)(.*\.(objects|query)\.(?!raw|extra)\w+|(.*\.)?(db|session)\.get|(.*\.)?(\w+_or_404|first|all|one|one_or_none|fetch(one|all)|get_object|get_\w+_by_\w+|authenticate))$'
+
+  # Nor is what a program, a file or another server answered.
+  answered: &answered
+    exact: true
+    patterns:
+      - pattern: $ASK(...)
+      - metavariable-regex:
+          metavariable: $ASK
+          regex: '(?s)((.*\.)?(execute|find|find_one|open|popen|urlopen|xpath)|(requests|httpx|subprocess)\.\w+)$'
+
+  # A value that went through something named like a cleaner.
+  cleaned: &cleaned
+    exact: true
+    patterns:
+      - pattern: $CLEANER(...)
+      - metavariable-regex:
+          metavariable: $CLEANER
+          regex: '(?is)(.*\.)?(?!\w*(unquote|unescape))(\w*(saniti[sz]|escape|clean|secure|quote|slugify)\w*|(get)?_?safe_(?!load)\w+|sub)$'
+
+  # A value that was given to something named like a validator.
+  validated: &validated
+    by-side-effect: true
+    patterns:
+      - pattern-either:
+          - pattern: $CHECK(..., $CHECKED, ...)
+          - pattern: $CHECK(..., url=$CHECKED, ...)
+      - metavariable-regex:
+          metavariable: $CHECK
+          regex: '(?i)([\w.]*\.)?_?(\w*(valid|allowed|is_safe|verify)\w*|(check|ensure|assert|is)_(?!output|call)\w+)$'
+      - focus-metavariable: $CHECKED
+
+  # A value that a condition has examined.
+  checked: &checked
+    by-side-effect: true
+    patterns:
+      - pattern-either:
+          - pattern: $CHECKED in $_
+          - pattern: $CHECKED not in $_
+          - pattern: $_.match(..., $CHECKED)
+          - pattern: $_.fullmatch(..., $CHECKED)
+          - patterns:
+              - pattern: $CHECKED.$TEST()
+              - metavariable-regex: {metavariable: $TEST, regex: is(digit|alnum|alpha|numeric|decimal|identifier)$}
+      - focus-metavariable: $CHECKED

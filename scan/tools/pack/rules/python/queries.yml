@@ -1,0 +1,213 @@
+queries:
+  # The statement's place in a call that is certainly a database's.
+  database: &database
+    patterns:
+      - pattern-either:
+          - patterns:
+              - pattern-either:
+                  - pattern: $DB.$RUN($SQL, ...)
+                  - pattern: $DB.$RUN(..., query=$SQL, ...)
+              - metavariable-regex: {metavariable: $RUN, regex: (execute|executemany|executescript|execute_sql|execute_query|exec_driver_sql|raw|fetch|fetchrow|fetchval|fetch_all|fetch_one|fetch_val)$}
+              - metavariable-regex: {metavariable: $DB, regex: '(?is)(.*[._])?(c|cur|curs|cursor|con|conn|cnx|connection|connect|db|database|session|engine|pool|objects|tx)\d?(\(.*\))?$'}
+              # The call of text() is the place to report.
+              - pattern-not-inside: |
+                  $SQL = text(...)
+                  ...
+          - pattern: sqlalchemy.text($SQL, ...)
+          - pattern: sqlalchemy.sql.text($SQL, ...)
+          - pattern: sqlalchemy.sql.expression.text($SQL, ...)
+          - pattern: sqlmodel.text($SQL, ...)
+          - pattern: db.text($SQL, ...)
+          - pattern: literal_column($SQL, ...)
+          - pattern: RawSQL($SQL, ...)
+          - pattern: $_.extra(..., where=$SQL, ...)
+          - pattern: $_.extra(..., select=$SQL, ...)
+          - pattern: $_.read_sql($SQL, ...)
+          - pattern: $_.read_sql_query($SQL, ...)
+      - focus-metavariable: $SQL
+  # The same in a call that is only named like one: it counts if the text is SQL.
+  wrapper: &wrapper
+    requires: BUILT and SQL
+    patterns:
+      - pattern: $RUN(..., $SQL, ...)
+      - metavariable-regex: {metavariable: $RUN, regex: '(?is)(.*\.)?(\w*(exec|query|sql|fetch)\w*|raw|text)$'}
+      - metavariable-regex: {metavariable: $SQL, regex: '(?![(\[{]\s*[\w}\])]+\s*[,\])])'}
+      - focus-metavariable: $SQL
+  keywords: &keywords
+    label: SQL
+    pattern: '"=~/(?is)\s*(select\s(.*\sfrom\s|\s*\Z)|insert\s+(or\s+\w+\s+)?into\s|update\s+\S+\s+set\s|delete\s+from\s)/"'
+  bound: &bound
+    exact: true
+    patterns:
+      - pattern: $BUILDER(...)
+      - metavariable-regex:
+          metavariable: $BUILDER
+          regex: '(?s)(.*\.)?(select|delete|where|filter_by|values|order_by|limit|offset|i?like|bindparams|params|Identifier|Literal|mogrify|quote_name|quote_ident|escape_string)$|(\w+\.)?(insert|update)$|(.*\.)?SQL\(.*\)\.format$'
+  marks: &marks
+    pattern-either:
+      - patterns:
+          - pattern: $_.join($MARKS)
+          - metavariable-regex: {metavariable: $MARKS, regex: '[\[(]?\s*["''](\?|%s)["'']'}
+  mongo: &mongo
+    patterns:
+      - pattern: '{..., $OPERATOR: $CODE, ...}'
+      - metavariable-regex: {metavariable: $OPERATOR, regex: '["'']\$(where|function|accumulator)'}
+      - focus-metavariable: $CODE
+  ldap: &ldap
+    patterns:
+      - pattern-either:
+          - pattern: $_.search_s($_, $_, $FILTER, ...)
+          - pattern: $_.search_ext_s($_, $_, $FILTER, ...)
+          - pattern: $_.$_(..., search_filter=$FILTER, ...)
+          - pattern: $_.$_(..., filterstr=$FILTER, ...)
+          - patterns:
+              - pattern: $DIRECTORY.search($_, $FILTER, ...)
+              - metavariable-regex: {metavariable: $DIRECTORY, regex: '(?i)(.*[._])?(c|l|con|conn|connection|ldap\w*)$'}
+      - focus-metavariable: $FILTER
+  xpath: &xpath
+    patterns:
+      - pattern-either:
+          - pattern: $_.xpath($PATH, ...)
+          - pattern: $_.XPath($PATH, ...)
+          - pattern: elementpath.select($_, $PATH, ...)
+          - patterns:
+              - pattern: $NODE.$FIND($PATH)
+              - metavariable-regex: {metavariable: $FIND, regex: (find|findall|findtext|iterfind)$}
+              - metavariable-regex: {metavariable: $NODE, regex: '(?i)\w*(root|tree|xml)$'}
+      - focus-metavariable: $PATH
+  unquoted: &unquoted
+    exact: true
+    pattern: $_.replace("'", ...)
+rules:
+  - id: python-sql-injection
+    <<: *taint
+    message: Request data is put into an SQL statement
+    severity: CRITICAL
+    metadata: &sql
+      cwe: CWE-89
+      fix: Keep the statement constant and pass values as bound parameters. Choose table and column names from a fixed list.
+    pattern-sources: [*request, *built, *keywords]
+    pattern-sanitizers: [*harmless, *stored, *cleaned, *validated, *checked, *bound, *marks]
+    pattern-sinks:
+      - {<<: *database, requires: VALUE}
+      - *wrapper
+
+  - id: python-sql-built-from-strings
+    <<: *taint
+    message: An SQL statement is built from a variable instead of binding it
+    severity: MEDIUM
+    metadata: *sql
+    pattern-sources: [*outside, *built, *keywords]
+    pattern-sanitizers:
+      - *harmless
+      - *bound
+      - *marks
+      - patterns:
+          - pattern-either:
+              - pattern: f"...{$NAME}..."
+              - pattern: $_ % $NAME
+              - pattern: $_.$NAME
+          - metavariable-regex: {metavariable: $NAME, regex: '(?i)[\w.]*(table(_?name)?|schema|placeholders)_*$'}
+          - focus-metavariable: $NAME
+    pattern-sinks:
+      - {<<: *database, requires: BUILT}
+      - *wrapper
+      - requires: BUILT and SQL
+        patterns:
+          - pattern: return $SQL
+          - metavariable-regex: {metavariable: $SQL, regex: '(?i)\(?\s*f?["'']|\w*(sql|query|stmt|statement)$'}
+          - focus-metavariable: $SQL
+      - requires: BUILT
+        patterns:
+          - pattern-either:
+              - pattern: $_.filter($SQL)
+              - pattern: $_.where($SQL)
+          - metavariable-regex: {metavariable: $SQL, regex: 'f?["'']'}
+          - focus-metavariable: $SQL
+
+  - id: python-nosql-code-injection
+    <<: *taint
+    message: Request data is put into JavaScript that MongoDB runs
+    severity: HIGH
+    metadata:
+      cwe: CWE-943
+      fix: Write the condition with query operators instead of JavaScript.
+    pattern-sources: [*request]
+    pattern-sanitizers: [*harmless, *stored, *cleaned, *validated, *checked]
+    pattern-sinks: [{<<: *mongo, requires: VALUE}]
+
+  - id: python-nosql-injection
+    <<: *taint
+    message: A MongoDB query can be given operators or code by its caller
+    severity: MEDIUM
+    metadata:
+      cwe: CWE-943
+      fix: Build the filter yourself, and convert each value with str() or a schema so that it cannot be an object.
+    pattern-sources:
+      - *outside
+      - label: JSON
+        pattern-either:
+          - pattern: request.json
+          - pattern: request.get_json(...)
+          - pattern: request.data
+          - pattern: json.loads(...)
+          - pattern: request.$_.to_dict(...)
+    pattern-sanitizers:
+      - *harmless
+      - *stored
+      - {exact: true, pattern: str(...)}
+    pattern-sinks:
+      - {<<: *mongo, requires: VALUE}
+      - requires: JSON
+        patterns:
+          - pattern-either:
+              - patterns:
+                  - pattern: $_.$FIND($FILTER, ...)
+                  - metavariable-regex: {metavariable: $FIND, regex: '(find_one\w*|(update|delete)_(one|many)|count_documents)$'}
+              - patterns:
+                  - pattern: $COLLECTION.$FIND($FILTER, ...)
+                  - metavariable-regex: {metavariable: $FIND, regex: (find|aggregate)$}
+                  - metavariable-regex: {metavariable: $COLLECTION, regex: '(?i).*(db[.\[]|db\(|coll|mongo)|users$'}
+          - focus-metavariable: $FILTER
+
+  - id: python-ldap-injection
+    <<: *taint
+    message: Request data is put into an LDAP filter
+    severity: HIGH
+    metadata: &ldap-notes
+      cwe: CWE-90
+      fix: Pass each value through escape_filter_chars.
+    pattern-sources: [*request]
+    pattern-sanitizers: [*harmless, *stored, *cleaned, *validated, *checked]
+    pattern-sinks: [{<<: *ldap, requires: VALUE}]
+
+  - id: python-ldap-built-from-strings
+    <<: *taint
+    message: An LDAP filter is built from a variable that is not escaped
+    severity: MEDIUM
+    metadata: *ldap-notes
+    pattern-sources: [*outside, *built]
+    pattern-sanitizers:
+      - *harmless
+      - {exact: true, pattern-either: [pattern: escape_filter_chars(...), pattern: $_.escape_filter_chars(...)]}
+    pattern-sinks: [{<<: *ldap, requires: BUILT}]
+
+  - id: python-xpath-injection
+    <<: *taint
+    message: Request data is put into an XPath expression
+    severity: HIGH
+    metadata: &xpath-notes
+      cwe: CWE-643
+      fix: Keep the expression constant and pass values as XPath variables.
+    pattern-sources: [*request]
+    pattern-sanitizers: [*harmless, *stored, *cleaned, *validated, *checked, *unquoted, &quote-checked {by-side-effect: true, patterns: [pattern: '"''" in $TEXT', focus-metavariable: $TEXT]}]
+    pattern-sinks: [{<<: *xpath, requires: VALUE}]
+
+  - id: python-xpath-built-from-strings
+    <<: *taint
+    message: An XPath expression is built from a variable
+    severity: MEDIUM
+    metadata: *xpath-notes
+    pattern-sources: [*outside, *built]
+    pattern-sanitizers: [*harmless, *unquoted, *quote-checked]
+    pattern-sinks: [{<<: *xpath, requires: BUILT}]

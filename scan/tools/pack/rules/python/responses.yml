@@ -1,0 +1,257 @@
+responses:
+  markup: &markup
+    label: MARKUP
+    pattern: '"=~/(?is).*<.?(html|body|h[1-6]|p|div|span|a|b|i|em|strong|br|li|ul|td|tr|table|pre|code|script|img|form|input|title|textarea|option|mark|small|section|article)[\s>]/"'
+  escaped: &escaped
+    exact: true
+    patterns:
+      - pattern: $ESCAPE(...)
+      - metavariable-regex:
+          metavariable: $ESCAPE
+          regex: '(?s)(.*\.)?((?!unescape)\w*(escape|saniti[sz]e)\w*|clean|url_for|reverse|quote\w*|urlencode|dumps|highlight)$|Markup\(.*\)\.format$'
+  rendered: &rendered
+    exact: true
+    patterns:
+      - pattern: $RENDER(...)
+      - metavariable-regex:
+          metavariable: $RENDER
+          regex: '(?s)(.*\.)?(format_html\w*|render\w*|\w*[tT]emplate\w*|jsonify|(Json|JSON|File|Redirect)Response|redirect|send_\w+)$'
+  trusted: &trusted
+    patterns:
+      - pattern-either:
+          - pattern: mark_safe($HTML)
+          - pattern: SafeString($HTML)
+          - pattern: Markup($HTML)
+          - pattern: $_.Markup($HTML)
+          - pattern: $_.mark_safe($HTML)
+      - pattern-not-inside: Markup(...).striptags()
+      - focus-metavariable: $HTML
+  # A response that is HTML unless it says otherwise.
+  page: &page
+    patterns:
+      - pattern-either:
+          - patterns:
+              - pattern-either:
+                  - pattern: $RESPOND($HTML, ...)
+                  - pattern: $RESPOND(..., content=$HTML, ...)
+              - metavariable-regex: {metavariable: $RESPOND, regex: '(\w+\.)*(HttpResponse(BadRequest|NotFound|Forbidden|ServerError)?|HTMLResponse|make_response)$|self\.(wfile\.write|write|finish)$'}
+          - pattern: flask.Response($HTML, ...)
+          - pattern: $_(..., text=$HTML, content_type="text/html")
+          - pattern: $_(..., body=$HTML, content_type="text/html")
+          - pattern: $_($HTML, ..., media_type="text/html")
+          - pattern: $_(..., content=$HTML, media_type="text/html")
+      - pattern-not: $_(..., content_type="=~/^(?!text.html)/", ...)
+      - pattern-not: $_(..., mimetype="=~/^(?!text.html)/", ...)
+      - metavariable-regex: {metavariable: $HTML, regex: '(?!\{|\(\w+,)'}
+      - focus-metavariable: $HTML
+  returned: &returned
+    patterns:
+      - pattern-either:
+          - pattern-inside: |
+              @$_.route(...)
+              def $_(...): ...
+          - pattern-inside: |
+              @route(...)
+              def $_(...): ...
+          - pattern-inside: |
+              @$_.errorhandler(...)
+              def $_(...): ...
+          - pattern-inside: |
+              @$_.$_(..., response_class=HTMLResponse, ...)
+              def $_(...): ...
+          - patterns:
+              - pattern-inside: |
+                  $APP = flask.$_(...)
+                  ...
+              - pattern-inside: |
+                  @$APP.$_(...)
+                  def $_(...): ...
+      - pattern: return $HTML
+      - pattern-not-inside:
+          patterns:
+            - pattern: |
+                $HTML = $RESPOND(...)
+                ...
+            - metavariable-regex: {metavariable: $RESPOND, regex: '(?i).*response$'}
+      - metavariable-regex: {metavariable: $HTML, regex: '(?s)(?![{\[]|(?!str\()[\w.]+\((?!.*\.format\())(?!.*(text/plain|application/json))'}
+      - focus-metavariable: $HTML
+  address: &address
+    label: VALUE
+    pattern-either: [pattern: request.url, pattern: request.full_path]
+  sent: &sent
+    patterns:
+      - pattern-either:
+          - patterns:
+              - pattern: $RESPOND(...)
+              - metavariable-regex: {metavariable: $RESPOND, regex: '(\w+\.)*(jsonify|\w*Response\w*|\w+_response|HTTPException|abort|render|render_template\w*)$|self\.write$'}
+          - patterns:
+              - pattern: return $_
+              - pattern-inside: |
+                  @$_.$VERB(...)
+                  def $_(...): ...
+              - metavariable-regex: {metavariable: $VERB, regex: (route|get|post|put|patch|delete|errorhandler|exception_handler)$}
+rules:
+  - id: python-xss
+    <<: *taint
+    message: Request data is put into HTML without escaping
+    severity: HIGH
+    metadata: &xss
+      cwe: CWE-79
+      fix: Render a template that escapes its variables, or pass each value through html.escape.
+    pattern-sources: [*request, *built, *markup]
+    pattern-sanitizers: [*harmless, *stored, *answered, *cleaned, *validated, *checked, *escaped, *rendered]
+    pattern-sinks:
+      - {<<: *trusted, requires: VALUE}
+      - {<<: *page, requires: BUILT and MARKUP}
+      - {<<: *returned, requires: BUILT and MARKUP}
+
+  - id: python-request-echoed
+    <<: *taint
+    message: Request data is sent back unescaped in a response that is HTML by default
+    severity: MEDIUM
+    metadata: *xss
+    pattern-sources: [*request, *address, *built]
+    pattern-sanitizers: [*harmless, *stored, *answered, *escaped, *rendered, {exact: true, pattern: '{...}'}]
+    pattern-sinks:
+      - {<<: *page, requires: BUILT}
+      - {<<: *returned, requires: BUILT}
+      - requires: VALUE
+        patterns:
+          - *page
+          - pattern-regex: request\.(GET|POST|args|form|values|query_params)\b[^\n]*?[\])]
+
+  - id: python-html-built-from-strings
+    <<: *taint
+    message: HTML is built from a variable that is not escaped
+    severity: MEDIUM
+    metadata: *xss
+    pattern-sources: [*outside, *built, *markup]
+    pattern-sanitizers: [*harmless, *escaped, *rendered]
+    pattern-sinks:
+      - {<<: *trusted, requires: VALUE}
+      - {<<: *page, requires: BUILT and MARKUP}
+      - {<<: *returned, requires: BUILT and MARKUP}
+
+  - id: python-autoescape-off
+    <<: *search
+    message: Templates are rendered without escaping
+    severity: MEDIUM
+    metadata:
+      cwe: CWE-79
+      fix: Turn autoescape on for HTML templates.
+    pattern-either:
+      - patterns:
+          - pattern-either:
+              - pattern: $_(..., autoescape=$OFF, ...)
+              - pattern: '{..., "autoescape": $OFF, ...}'
+              - pattern: $_.autoescape = $OFF
+          - metavariable-regex: {metavariable: $OFF, regex: (False|None)$}
+          - focus-metavariable: $OFF
+      - patterns:
+          - pattern: jinja2.Environment(..., loader=$_, ...)
+          - pattern-not: $_(..., autoescape=$_, ...)
+
+  - id: python-error-details-returned
+    <<: *search
+    message: A stack trace or the text of an unexpected error is sent to the client
+    severity: MEDIUM
+    metadata:
+      cwe: CWE-209
+      fix: Log the error, and answer with a fixed message.
+    patterns:
+      - pattern-either:
+          - pattern: traceback.format_exc(...)
+          - pattern: traceback.format_exception(...)
+          - patterns:
+              - pattern-inside: |
+                  try: ...
+                  except $KIND as $ERROR: ...
+              - metavariable-regex: {metavariable: $KIND, regex: '(Base)?Exception$|(sqlite3|psycopg2?|pymysql|mysql\.connector)\.|.*(SQLAlchemy|Database|Operational)Error'}
+              - pattern-either:
+                  - pattern: str($ERROR)
+                  - pattern: repr($ERROR)
+                  - pattern: f"...{$ERROR}..."
+                  - pattern: $_.format(..., $ERROR, ...)
+                  - pattern: $_ % $ERROR
+      - pattern-inside: *sent
+
+  - id: python-secret-returned
+    <<: *search
+    message: A password, a key or the environment is sent to the client
+    severity: MEDIUM
+    metadata:
+      cwe: CWE-200
+      fix: Send only the fields that the client needs.
+    pattern-either:
+      - patterns:
+          - pattern-either:
+              - pattern: dict(os.environ)
+              - pattern: str(os.environ)
+              - pattern: os.environ.copy()
+              - pattern: os.environ.items()
+              - pattern: dict($_.config)
+              - pattern: settings.SECRET_KEY
+              - pattern: $_.secret_key
+              - pattern: $_.config["SECRET_KEY"]
+          - pattern-inside: *sent
+          - pattern-not-inside: jwt.$_(...)
+      - patterns:
+          - pattern: '{..., $KEY: $RECORD.$FIELD, ...}'
+          - metavariable-regex: {metavariable: $FIELD, regex: (password|password_hash|hashed_password|ssn|cvv)$}
+          - metavariable-regex: {metavariable: $RECORD, regex: '(?!settings|config|args|form)'}
+          - pattern-either:
+              - pattern-inside: *sent
+              - patterns:
+                  - pattern-inside: 'def $SERIALISE(...): ...'
+                  - metavariable-regex: {metavariable: $SERIALISE, regex: '.*(json|to_dict|as_dict|seriali[sz]e)'}
+          - focus-metavariable: $FIELD
+
+  - id: python-secret-logged
+    <<: *search
+    message: A password or a token is written to a log
+    severity: MEDIUM
+    metadata:
+      cwe: CWE-532
+      fix: Log who did what, and leave the secret out.
+    patterns:
+      - pattern: $LOG(...)
+      - metavariable-regex: {metavariable: $LOG, regex: '(?i)print$|[\w.]*log(ger|ging)?\.(debug|info|warn|warning|error|exception|critical)$'}
+      - pattern-either:
+          - pattern: $LOG(..., $SECRET, ...)
+          - pattern: $LOG(f"...{$SECRET}...", ...)
+          - pattern: $LOG($_ % $SECRET)
+          - pattern: $LOG($_ % (..., $SECRET, ...))
+          - pattern: $LOG($_ + $SECRET)
+          - pattern: $LOG($_.format(..., $SECRET, ...))
+      - metavariable-regex:
+          metavariable: $SECRET
+          regex: '(?i)([\w.]+(\.|\[["'']|\.get\(["'']))?((?!has|is_|hashed)(\w*_)?(password|passwd|secret|secret_key|api_key|cvv|ssn|card_number)|((access|refresh|reset|auth|session|jwt|api)_)?token|authorization)(["''][\])])?$'
+
+  - id: python-csv-injection
+    <<: *search
+    message: Stored text is exported as CSV, where a spreadsheet may run it as a formula
+    severity: LOW
+    metadata:
+      cwe: CWE-1236
+      fix: Put a quote before any cell that starts with =, +, - or @.
+    patterns:
+      - pattern-inside: |
+          $WRITER = csv.writer(...)
+          ...
+      - pattern: $WRITER.writerow([..., $_.$TEXT, ...])
+      - metavariable-regex: {metavariable: $TEXT, regex: '\w*(name|title|notes?|description|comment|subject|memo)$'}
+
+  - id: python-header-injection
+    <<: *taint
+    message: Request data is written into a raw response header
+    severity: MEDIUM
+    metadata:
+      cwe: CWE-113
+      fix: Refuse values that hold a line break, or percent-encode them.
+    pattern-sources: [*request, *likely, {label: VALUE, pattern: self.headers}]
+    pattern-sanitizers: [*harmless, *cleaned]
+    pattern-sinks:
+      - requires: VALUE
+        patterns:
+          - pattern: self.send_header($_, $VALUE)
+          - focus-metavariable: $VALUE
