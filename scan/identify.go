@@ -3,14 +3,17 @@ package scan
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
 	"path"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 
+	"go.yaml.in/yaml/v3"
 	"golang.org/x/sync/errgroup"
 
 	"secrev/decide"
@@ -53,9 +56,9 @@ func couldBe(file string) (Kinds, int64) {
 	case extension == ".yml" || extension == ".yaml":
 		return CloudFormation | Kubernetes | Workflow | OtherInfrastructure, document
 	case extension == ".json":
-		return CloudFormation | Kubernetes | Azure, document
+		return CloudFormation | Kubernetes | Azure | OtherInfrastructure, document
 	case extension == ".template" || extension == ".cfn":
-		return CloudFormation, document
+		return CloudFormation | OtherInfrastructure, document
 	case extension != ".md" && extension != ".dockerignore" && (strings.HasPrefix(name, "dockerfile") || strings.HasPrefix(name, "containerfile")):
 		return Dockerfile, firstLines
 	case extension == "" || extension == ".cgi":
@@ -95,10 +98,10 @@ func (m mark) in(text []byte) bool {
 }
 
 var (
-	awsType     = newMark("::", `\bType["']?\s*:\s*["']?(AWS|Custom|Alexa)::`)
+	awsType     = newMark("::", `\bType["']?\s*:\s*(#.*\s*|[>|]-?\s*|[&!]\S+\s+)*["']?\w+::`)
 	apiVersion  = newMark("apiVersion", `\bapiVersion["']?\s*:`)
 	objectKind  = newMark("kind", `\bkind["']?\s*:`)
-	goTemplate  = newMark("{{", `\{\{-?\s*(\.(Values|Release|Chart)|if |range |with |include |template |define |toYaml )`)
+	placeholder = newMark("", `(?m)^[^#\n]*(\{\{|\{%|<%|%\{)|^\s*(- )?\$\{\w[^:\n]*\}\s*$`)
 	armSchema   = newMark("eploymentTemplate.json", `"\$schema"\s*:\s*"[^"]*eploymentTemplate\.json`)
 	dockerStage = newMark("", `(?im)^\s*FROM\s+\S`)
 )
@@ -112,18 +115,39 @@ func byContent(file string, text []byte, possible Kinds) Kinds {
 	case possible&Python != 0:
 		return byInterpreter(text)
 	case awsType.in(text) && hasKey(text, "Resources"):
-		return CloudFormation
+		return unlessTemplated(CloudFormation, text)
 	case armSchema.in(text) && hasKey(text, "$schema"):
 		return Azure
 	case apiVersion.in(text) && objectKind.in(text) && hasKey(text, "apiVersion") && hasKey(text, "kind"):
-		if goTemplate.in(text) {
-			return OtherInfrastructure // A Helm template is not a manifest until it is rendered.
-		}
-		return Kubernetes
+		return unlessTemplated(Kubernetes, text)
 	case strings.HasPrefix(path.Base(file), "action.y") && hasKey(text, "runs"):
 		return Workflow
 	}
 	return 0
+}
+
+// unlessTemplated returns kind, unless a program such as Helm or Jinja must
+// render the text before it is YAML. Text that can be deployed as it stands
+// keeps its kind, whatever its comments and strings hold.
+func unlessTemplated(kind Kinds, text []byte) Kinds {
+	// CloudFormation's own dynamic references look like placeholders.
+	if json.Valid(text) || !placeholder.in(bytes.ReplaceAll(text, []byte("{{resolve:"), nil)) {
+		return kind
+	}
+	for documents := yaml.NewDecoder(bytes.NewReader(text)); ; {
+		var document yaml.Node
+		if err := documents.Decode(&document); errors.Is(err, io.EOF) {
+			return kind
+		} else if err != nil || hasPlaceholder(&document) {
+			return OtherInfrastructure
+		}
+	}
+}
+
+// hasPlaceholder finds a bare {{ name }}, which YAML reads as a mapping whose key is a mapping.
+func hasPlaceholder(node *yaml.Node) bool {
+	return node.Kind == yaml.MappingNode && len(node.Content) > 0 && node.Content[0].Kind == yaml.MappingNode ||
+		slices.ContainsFunc(node.Content, hasPlaceholder)
 }
 
 func byInterpreter(text []byte) Kinds {
@@ -142,7 +166,7 @@ func byInterpreter(text []byte) Kinds {
 // hasKey reports whether a JSON or YAML document has a key at its top level.
 func hasKey(text []byte, key string) bool {
 	quoted := `["']?` + regexp.QuoteMeta(key) + `["']?\s*:`
-	if start := bytes.TrimSpace(text); len(start) > 0 && (start[0] == '{' || start[0] == '[') && !bytes.HasPrefix(start, []byte("{{")) {
+	if start := bytes.TrimSpace(text); len(start) > 1 && (start[0] == '{' || start[0] == '[') && !bytes.ContainsAny(start[1:2], "{%#") {
 		text = outerLevel(start)
 		quoted = `[{,]\s*` + quoted
 	} else {
