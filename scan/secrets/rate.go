@@ -72,6 +72,9 @@ func rateToken(in *setting, c *candidate, m match.Match, text []byte) rating {
 	return probable
 }
 
+// publicRules end the ids of rules that match no secret.
+var publicRules = []string{"-client-id", "-access-id", "-public-key", "-pub-key", "-pub-api-key"}
+
 func isPublic(in *setting, c *candidate, m match.Match, text []byte) bool {
 	switch c.rule {
 	case "posthog-project-api-key", "mapbox-api-token", "new-relic-browser-api-token", "devcycle-client-sdk-key", "devcycle-mobile-sdk-key":
@@ -86,7 +89,7 @@ func isPublic(in *setting, c *candidate, m match.Match, text []byte) bool {
 		claims, _ := decode.Base64Text(payload)
 		return strings.Contains(claims, `"role":"anon"`)
 	}
-	return endsIn(c.rule, "-client-id", "-access-id", "-public-key", "-pub-key", "-pub-api-key") || strings.HasPrefix(c.value, "Mid-client-")
+	return endsIn(c.rule, publicRules...) || strings.HasPrefix(c.value, "Mid-client-")
 }
 
 // insideBase64 reports whether text[start:end] is a piece of a longer run of

@@ -2,4 +2,4 @@
 
 package secrets
 
-const version = "betterleaks-v1.10.1+b9aa6fb376dc"
+const version = "betterleaks-v1.10.1+e66a297f70b1"

@@ -1,0 +1,47 @@
+package tools
+
+import (
+	"bytes"
+	"strings"
+
+	"secrev/scan/secrets"
+)
+
+// survey returns what the secret scanner sees in the whole file.
+func (f *file) survey() *secrets.Survey {
+	if f.surveyed == nil {
+		f.surveyed = secrets.NewSurvey(f.item.Path, f.text)
+	}
+	return f.surveyed
+}
+
+// span returns the bytes of the lines from first to last, which count from 1,
+// without the final newline. It is empty for lines that the file lacks.
+func (f *file) span(first, last int) (from, to int) {
+	line, at := 0, 0
+	for text := range bytes.Lines(f.text) {
+		if line++; line == first {
+			from = at
+		}
+		if at += len(text); line >= first && first > 0 {
+			if to = at - (len(text) - len(bytes.TrimRight(text, "\r\n"))); line >= last {
+				break
+			}
+		}
+	}
+	return from, to
+}
+
+// lines returns the lines from first to last, redacted as part of their file.
+// Ids are made from it.
+func (f *file) lines(first, last int) string { return f.survey().Redact(f.span(first, last)) }
+
+func (f *file) excerpt(line int) string { return shorten(f.lines(line, line), 160) }
+
+// shorten makes one short line of text, which must already be redacted.
+func shorten(text string, most int) string {
+	if text = strings.Join(strings.Fields(text), " "); len(text) > most {
+		text = text[:most] + "…"
+	}
+	return strings.ToValidUTF8(text, "")
+}
