@@ -54,6 +54,18 @@ func (r *Repo) Commit(ctx context.Context, id string) string {
 	return ""
 }
 
+// Has reports whether the repository holds an object.
+func (r *Repo) Has(ctx context.Context, id string) bool {
+	kinds, _ := r.git.kinds(ctx, []string{id}) // What git cannot tell of, it cannot give.
+	return kinds[id] != ""
+}
+
+// OnABranch reports whether any branch reaches a commit.
+func (r *Repo) OnABranch(ctx context.Context, commit string) bool {
+	out, _ := r.git.run(ctx, nil, "for-each-ref", "--count=1", "--contains="+commit, "refs/heads")
+	return out.stdout != ""
+}
+
 // MergeBase returns the newest commit that both reach, or "" if git finds none.
 func (r *Repo) MergeBase(ctx context.Context, a, b string) string {
 	if !IsObjectID(a) || !IsObjectID(b) {

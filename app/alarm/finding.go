@@ -30,6 +30,8 @@ type Entry struct {
 	Proposed string
 
 	lapsed bool
+	// others are more repositories that have it.
+	others []string
 }
 
 // label names a repository, and says who can read it.
@@ -72,8 +74,8 @@ func prefixed(prefix, text string) string {
 
 func (e Entry) section() slack.Section {
 	what := fmt.Sprintf("%s (%s, %s)", clip(e.Title), e.Rule, e.Severity)
-	if e.Kind != decide.Secret {
-		what = fmt.Sprintf("%s (%s)", clip(e.Title), e.Rule)
+	if e.Kind == decide.Gap || e.Kind == decide.OptOut {
+		what = fmt.Sprintf("%s (%s, %s)", clip(e.Title), strings.Join(e.Scanners, "+"), e.Rule)
 	}
 	since := "Known since: " + stamp(e.Since) + prefixed(", on ", shortRef(e.Ref)) + prefixed(", pushed by ", e.Pusher)
 	var gone, lapsed, proposed, suppress string
@@ -94,6 +96,7 @@ func (e Entry) section() slack.Section {
 		"Where: "+label(e.Repo)+" "+clip(e.First().InCommit()),
 		prefixed("Line: ", e.First().Excerpt),
 		prefixed("Also: ", e.otherPlaces()),
+		prefixed("Also in: ", some(e.others, 5, "other repository")),
 		prefixed("Note: ", e.Note),
 		since, gone, lapsed, proposed,
 		"Id: "+e.ID,
@@ -151,7 +154,10 @@ func summary(entries []Entry) string {
 	for _, kind := range []struct {
 		kind decide.Kind
 		noun string
-	}{{decide.Secret, "secret"}, {decide.Gap, "coverage gap"}, {decide.OptOut, "opt-out"}} {
+	}{
+		{decide.Secret, "secret"}, {decide.Code, "code flaw"}, {decide.Dependency, "unsafe dependency"}, {decide.Infrastructure, "infrastructure flaw"},
+		{decide.Gap, "coverage gap"}, {decide.OptOut, "opt-out"},
+	} {
 		if n := counts[kind.kind]; n > 0 {
 			parts = append(parts, decide.Plural(n, kind.noun))
 		}

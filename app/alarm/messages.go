@@ -13,17 +13,15 @@ import (
 	"secrev/decide"
 )
 
-// compose spells out the worst entries: what blocks, and of that what is public.
+// worstFirst puts first what blocks, and of that what is public.
+func worstFirst(a, b Entry) int {
+	exposed := func(e Entry) bool { return e.Blocking && e.Repo.Visibility == store.Public }
+	return cmp.Or(decide.TrueFirst(exposed(a), exposed(b)), decide.Compare(a.Finding, b.Finding))
+}
+
+// compose spells out the worst entries.
 func compose(title string, entries []Entry, footer string) slack.Message {
-	exposed := func(e Entry) int {
-		if e.Blocking && e.Repo.Visibility == store.Public {
-			return 0
-		}
-		return 1
-	}
-	entries = slices.SortedStableFunc(slices.Values(entries), func(a, b Entry) int {
-		return cmp.Or(cmp.Compare(exposed(a), exposed(b)), decide.Compare(a.Finding, b.Finding))
-	})
+	entries = slices.SortedStableFunc(slices.Values(entries), worstFirst)
 	m := slack.Message{Title: decide.Printable(title), Footer: footer}
 	for _, e := range entries[:min(len(entries), shown)] {
 		m.Sections = append(m.Sections, e.section())

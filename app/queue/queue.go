@@ -26,6 +26,8 @@ const (
 	Push    = "push"    // what a webhook asked for
 	Poll    = "poll"    // regular looks for changes
 	Bulk    = "bulk"    // first fetches and whole histories
+	Check   = "check"   // the scanners that follow secrets, on a push
+	Survey  = "survey"  // and on a whole tree
 	Service = "service" // listings and alarms
 )
 
@@ -78,6 +80,7 @@ func New(s *store.Store, log *slog.Logger, redact func(string) string) (*Queue, 
 	q.client, err = river.NewClient(riversqlite.New(s.DB()), &river.Config{
 		Queues: map[string]river.QueueConfig{
 			Push: {MaxWorkers: 16}, Poll: {MaxWorkers: 4}, Bulk: {MaxWorkers: max(3, runtime.GOMAXPROCS(0)/2)}, Service: {MaxWorkers: 8},
+			Check: {MaxWorkers: max(4, runtime.GOMAXPROCS(0))}, Survey: {MaxWorkers: max(2, runtime.GOMAXPROCS(0)/2)},
 		},
 		Workers: workers, Logger: slog.New(warnings{log.Handler()}),
 		FetchCooldown: time.Millisecond, JobTimeout: -1, RescueStuckJobsAfter: 24 * time.Hour, CompletedJobRetentionPeriod: time.Minute,

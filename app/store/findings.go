@@ -13,6 +13,7 @@ type Told string
 const (
 	Untold   Told = "untold"
 	ToDigest Told = "digest"
+	ToAdvise Told = "advise"
 	Alarmed  Told = "alarmed"
 )
 
@@ -41,6 +42,11 @@ func (tx *Tx) Finding(repo int64, id string) (Finding, bool) {
 // FindingEverywhere returns the finding with this id in each repository that has it.
 func (tx *Tx) FindingEverywhere(id string) []Finding {
 	return all(tx, findingColumns, selectFindings+`WHERE id = $1 ORDER BY repo`, id)
+}
+
+// FindingsTold returns the serious findings of every repository whose telling has come so far.
+func (tx *Tx) FindingsTold(told Told) []Finding {
+	return all(tx, findingColumns, selectFindings+`WHERE serious AND told = $1 ORDER BY repo, id`, told)
 }
 
 // SeriousFindings returns a repository's gaps and opt-outs, and all that could block.

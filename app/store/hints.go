@@ -28,6 +28,12 @@ func (tx *Tx) Hints(repo int64) []Hint {
 		FROM hints WHERE repo = $1 AND NOT done ORDER BY received_at, delivery`, repo)
 }
 
+// Pusher returns who pushed a ref to an object, or "" if no delivery says.
+func (tx *Tx) Pusher(repo int64, ref, after string) string {
+	name, _ := first(all(tx, column[string], `SELECT pusher FROM hints WHERE repo = $1 AND ref = $2 AND after_id = $3 ORDER BY received_at DESC LIMIT 1`, repo, ref, after))
+	return name
+}
+
 // StrayHints counts the unfinished hints that are about no stored repository:
 // those about an installation, and about a repository that is still to be looked up.
 func (tx *Tx) StrayHints() int {

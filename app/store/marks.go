@@ -3,12 +3,13 @@ package store
 import (
 	"context"
 	"database/sql"
+	"maps"
 	"time"
 
 	"secrev/decide"
 )
 
-// A Key names one scanner's view of one repository.
+// A Key names the view of one repository that a scanner has, or several that run together.
 type Key struct {
 	Repo    int64
 	Scanner string
@@ -20,9 +21,19 @@ type Mark struct {
 	// Version is 0 if there is no mark yet.
 	Version int64             `json:"-"`
 	Refs    map[string]string `json:"refs"`
-	Rules   string            `json:"-"`
+	// Default is the full name of the default branch.
+	Default string `json:"default"`
+	Rules   string `json:"-"`
 	// Policy is that of the default branch in Refs. It judges the next push.
 	Policy decide.Policy `json:"policy"`
+}
+
+// Tip returns the commit of the default branch, or "".
+func (m Mark) Tip() string { return m.Refs[m.Default] }
+
+// SameAs reports whether two marks stand at the same refs.
+func (m Mark) SameAs(other Mark) bool {
+	return m.Default == other.Default && maps.Equal(m.Refs, other.Refs)
 }
 
 // Mark returns the mark, or the zero Mark.

@@ -8,43 +8,66 @@ import (
 	"secrev/app/queue"
 	"secrev/app/store"
 	"secrev/decide"
-	"secrev/scan"
+)
+
+// The reasons for a backlog, as the digest gives them.
+const (
+	firstScan    = "first scan"
+	newRules     = "new rules"
+	optOutLifted = "an opt-out was lifted"
+	gapsRetried  = "gaps tried again"
 )
 
 // planBacklog has the history behind a mark read, if this advance calls for it.
 func (w *Watcher) planBacklog(tx *store.Tx, a advance) {
-	b := tx.Backlog(a.key)
-	task := store.Task{Kind: kindBacklog, Subject: a.key.Repo}
 	// What the push forced away was read under the old policy, like the rest.
 	reason, behind := "", distinct(tips(a.to.Refs), a.want)
 	switch {
-	case a.from.Version == 0 && !lifts(a.policy, a.to.Policy):
-		reason, behind = "first scan", tips(a.base)
-	case a.from.Version == 0:
-		reason = "first scan"
-	case a.from.Rules != a.to.Rules:
-		reason = "new rules"
-	case lifts(a.from.Policy, a.to.Policy) || lifts(a.policy, a.to.Policy):
-		reason = "an opt-out was lifted"
-	case b.Version == 0 && !a.to.Policy.Skip &&
-		slices.ContainsFunc(restlessFindings(tx, a.key), func(f store.Finding) bool { return retryDue(f, tx.Now) }):
-		reason, behind = "gaps tried again", nil
-	default:
-		if b.Version > 0 && !tx.Owes(task) {
-			w.Queue.Wake(tx, task, queue.Bulk)
-		}
+	case w.tracks.history.idle():
 		return
+	case a.from.Version == 0 && !lifts(a.policy, a.to.Policy):
+		reason, behind = firstScan, tips(a.base)
+	case a.from.Version == 0:
+		reason = firstScan
+	case a.from.Rules != a.to.Rules:
+		reason = newRules
+	case lifts(a.from.Policy, a.to.Policy) || lifts(a.policy, a.to.Policy):
+		reason = optOutLifted
+	case w.retryIsDue(tx, a.key):
+		reason, behind = gapsRetried, nil
 	}
-	if b.Version == 0 {
-		b.Reason, b.Since = reason, tx.Now
+	w.owe(tx, a.key, kindBacklog, reason, behind)
+}
+
+// owe adds to a track's backlog, which a task of the given kind reads. Without
+// a reason it only makes sure that one that exists has its task.
+func (w *Watcher) owe(tx *store.Tx, key store.Key, kind, reason string, behind []string) {
+	if reason != "" {
+		b := tx.Backlog(key)
+		if b.Version == 0 {
+			b.Reason, b.Since = reason, tx.Now
+		}
+		if reason == firstScan {
+			repo, _ := tx.Repo(key.Repo)
+			b.Since = repo.AddedAt
+		}
+		b.Tips = distinct(b.Tips, behind)
+		tx.PutBacklog(key, b)
 	}
-	if a.from.Version == 0 {
-		repo, _ := tx.Repo(a.key.Repo)
-		b.Since = repo.AddedAt
+	if reason != "" || w.owesBacklog(tx, key, kind) {
+		w.Queue.Wake(tx, store.Task{Kind: kind, Subject: key.Repo}, map[string]string{kindBacklog: queue.Bulk, kindSurvey: queue.Survey}[kind])
 	}
-	b.Tips = distinct(b.Tips, behind)
-	tx.PutBacklog(a.key, b)
-	w.Queue.Wake(tx, task, queue.Bulk)
+}
+
+// owesBacklog reports whether a track has a backlog and no task to read it.
+func (w *Watcher) owesBacklog(tx *store.Tx, key store.Key, kind string) bool {
+	return tx.Backlog(key).Version > 0 && !tx.Owes(store.Task{Kind: kind, Subject: key.Repo})
+}
+
+// retryIsDue reports whether a track has a gap to try again, and nothing that would do so.
+func (w *Watcher) retryIsDue(tx *store.Tx, key store.Key) bool {
+	return tx.Backlog(key).Version == 0 && !tx.Mark(key).Policy.Skip &&
+		slices.ContainsFunc(w.tracks.restless(tx, key), func(f store.Finding) bool { return retryDue(f, tx.Now) })
 }
 
 // lifts reports whether after reads anything that before left out.
@@ -61,20 +84,15 @@ func retryDue(f store.Finding, now time.Time) bool {
 	return f.OpenGap() && mayMend(f.Finding) && now.Sub(f.SeenAt) >= min(max(f.SeenAt.Sub(f.FoundAt), time.Minute), 24*time.Hour)
 }
 
-// backlog reads the history that lies behind a repository's marks.
+// backlog reads the history that lies behind a repository's mark.
 func (w *Watcher) backlog(ctx context.Context, id int64) (queue.Next, error) {
-	for _, scanner := range w.Gate.Scanners {
-		if err := w.readBacklog(ctx, id, scanner); err != nil {
-			return queue.Next{}, err
-		}
-	}
-	return queue.Next{}, nil
+	return queue.Next{}, w.readBacklog(ctx, id)
 }
 
 // readBacklog also reads what each gap hid, and closes the gaps that do
 // not show again. What it finds waits for the digest.
-func (w *Watcher) readBacklog(ctx context.Context, id int64, scanner scan.Scanner) error {
-	key := store.Key{Repo: id, Scanner: scanner.Name()}
+func (w *Watcher) readBacklog(ctx context.Context, id int64) error {
+	key := w.tracks.history.key(id)
 	var repo store.Repo
 	var b store.Backlog
 	var mark store.Mark
@@ -83,7 +101,7 @@ func (w *Watcher) readBacklog(ctx context.Context, id int64, scanner scan.Scanne
 	if err := w.Store.Do(ctx, func(tx *store.Tx) {
 		repo, _ = tx.Repo(id)
 		b, mark, policy = tx.Backlog(key), tx.Mark(key), policyOf(tx, key)
-		gaps = slices.DeleteFunc(restlessFindings(tx, key), func(f store.Finding) bool { return !f.OpenGap() || fromPolicy(f.Finding) })
+		gaps = slices.DeleteFunc(w.tracks.restless(tx, key), func(f store.Finding) bool { return !f.OpenGap() || fromPolicy(f.Finding) })
 	}); err != nil || b.Version == 0 || repo.State != store.Active {
 		return err
 	}
@@ -106,7 +124,7 @@ func (w *Watcher) readBacklog(ctx context.Context, id int64, scanner scan.Scanne
 			return err
 		}
 	}
-	result, err := w.read(ctx, v, scanner, nil, want, policy)
+	result, err := w.read(ctx, v, nil, want, policy)
 	if err != nil {
 		return err
 	}

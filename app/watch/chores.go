@@ -37,8 +37,8 @@ func (w *Watcher) digest(tx *store.Tx) {
 		return
 	}
 	behind := 0
-	for _, scanner := range w.Gate.Scanners {
-		behind = max(behind, tx.Behind(scanner.Name(), scanner.Version()))
+	for _, t := range w.tracks.running() {
+		behind = max(behind, tx.Behind(t.name, t.rules()))
 	}
 	if behind > 0 || len(tx.Hints(0)) > 0 {
 		oldest := slices.MinFunc(parts, func(a, b store.DigestPart) int { return a.Since.Compare(b.Since) })
@@ -51,9 +51,13 @@ func (w *Watcher) digest(tx *store.Tx) {
 	var coverage []decide.Coverage
 	scanned := map[int64]bool{}
 	for _, part := range parts {
+		reasons, coverage = append(reasons, part.Reason), sum(coverage, part.Coverage)
+		if scanned[part.Repo] {
+			continue
+		}
+		scanned[part.Repo] = true
 		repo, _ := tx.Repo(part.Repo)
-		scanned[part.Repo], reasons, coverage = true, append(reasons, part.Reason), sum(coverage, part.Coverage)
-		waiting := slices.DeleteFunc(openFindings(tx, part.Key), func(f store.Finding) bool { return f.Told != store.ToDigest || !needsPerson(f.Finding) })
+		waiting := slices.DeleteFunc(w.tracks.allOpen(tx, repo.ID), func(f store.Finding) bool { return f.Told != store.ToDigest || !needsPerson(f.Finding) })
 		entries = append(entries, tell(tx, repo, waiting)...)
 		tx.LeaveOutOfDigest(part.Repo)
 	}
@@ -79,7 +83,10 @@ func sum(total, more []decide.Coverage) []decide.Coverage {
 // tellOutage gives one alarm for all the work that keeps failing. While nothing
 // has succeeded since the last such alarm, it is still the same outage.
 func (w *Watcher) tellOutage(tx *store.Tx) {
-	failing := slices.DeleteFunc(tx.Failing(), func(f store.Work) bool { return f.Kind != kindSync && f.Kind != kindBacklog && f.Kind != kindInventory })
+	failing := slices.DeleteFunc(tx.Failing(), func(f store.Work) bool {
+		return !slices.Contains([]string{kindSync, kindBacklog, kindCheck, kindSurvey, kindInventory, kindAdvisories}, f.Kind) ||
+			f.Kind == kindAdvisories && toldAnywhere(tx, osvGap)
+	})
 	if !slices.ContainsFunc(failing, func(f store.Work) bool { return f.ToldAt.IsZero() && tx.Now.Sub(f.FailingSince) >= w.Patience }) {
 		return
 	}
@@ -90,7 +97,9 @@ func (w *Watcher) tellOutage(tx *store.Tx) {
 	failures, repos := make([]alarm.Failure, len(failing)), map[int64]bool{}
 	for i, f := range failing {
 		failures[i] = alarm.Failure{Subject: "the list of repositories", Error: f.Error, Since: f.FailingSince}
-		if f.Kind != kindInventory {
+		if f.Kind == kindAdvisories {
+			failures[i].Subject = "the look for new advisories"
+		} else if f.Kind != kindInventory {
 			failures[i].Subject, repos[f.Subject] = "repository "+strconv.FormatInt(f.Subject, 10), true
 			if repo, known := tx.Repo(f.Subject); known {
 				failures[i].Subject = repo.Name

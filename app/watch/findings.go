@@ -31,22 +31,26 @@ func policyOf(tx *store.Tx, key store.Key) decide.Policy {
 	return withOperator(tx.Mark(key).Policy, tx.Suppressions(key.Repo))
 }
 
-// openFindings returns the serious findings of a scanner and of the gate,
-// judged under today's policy, the worst first.
-func openFindings(tx *store.Tx, key store.Key) []store.Finding {
-	return review(tx, key, tx.SeriousFindings(key.Repo))
+// open returns the serious findings of a track, judged under today's policy, the worst first.
+func (t tracks) open(tx *store.Tx, key store.Key) []store.Finding {
+	return t.review(tx, key, tx.SeriousFindings(key.Repo))
 }
 
-// restlessFindings is openFindings without the secrets that have been, or are about to be, told.
-func restlessFindings(tx *store.Tx, key store.Key) []store.Finding {
-	return review(tx, key, tx.RestlessFindings(key.Repo))
+// restless is open without the secrets and flaws that have been, or are about to be, told.
+func (t tracks) restless(tx *store.Tx, key store.Key) []store.Finding {
+	return t.review(tx, key, tx.RestlessFindings(key.Repo))
 }
 
-func review(tx *store.Tx, key store.Key, stored []store.Finding) []store.Finding {
+// lapsed returns the findings that need a person, and that no message has or will tell of.
+func (t tracks) lapsed(tx *store.Tx, key store.Key) []store.Finding {
+	return slices.DeleteFunc(t.restless(tx, key), func(f store.Finding) bool { return f.Told != store.Untold || !needsPerson(f.Finding) })
+}
+
+func (t tracks) review(tx *store.Tx, key store.Key, stored []store.Finding) []store.Finding {
 	byID := map[string]store.Finding{}
 	var findings []decide.Finding
 	for _, f := range stored {
-		if slices.Contains(f.Scanners, key.Scanner) || slices.Contains(f.Scanners, decide.Gate) {
+		if t.owner(f.Finding) == key.Scanner {
 			byID[f.ID], findings = f, append(findings, f.Finding)
 		}
 	}
@@ -69,9 +73,7 @@ const mostPlaces = 200
 // findings that need a person and have not alarmed. What was there before is
 // the backlog's to find. tips are those of the scan.
 func save(tx *store.Tx, key store.Key, result decide.Result, tips []string) []store.Finding {
-	if _, scanned := tx.Scan(key); !scanned || result.Coverage[0].Expected > 0 {
-		tx.PutScan(key, store.Scan{Coverage: result.Coverage})
-	}
+	saveCoverage(tx, key, result.Coverage)
 	var news []store.Finding
 	for _, f := range result.Findings {
 		if f.Preexisting || fromPolicy(f) {
@@ -83,6 +85,18 @@ func save(tx *store.Tx, key store.Key, result decide.Result, tips []string) []st
 		}
 	}
 	return news
+}
+
+// saveCoverage keeps, for each scanner, its last scan that had anything to read.
+func saveCoverage(tx *store.Tx, key store.Key, coverage []decide.Coverage) {
+	last, _ := tx.Scan(key)
+	coverage = slices.Clone(coverage)
+	for i, c := range coverage {
+		if j := slices.IndexFunc(last.Coverage, func(old decide.Coverage) bool { return old.Scanner == c.Scanner }); j >= 0 && c.Expected == 0 {
+			coverage[i] = last.Coverage[j]
+		}
+	}
+	tx.PutScan(key, store.Scan{Coverage: coverage})
 }
 
 // put adds a sighting to what is known of a finding, and returns it as stored.

@@ -9,14 +9,13 @@ import (
 	"secrev/scan"
 )
 
-// read puts what want reaches, and known does not, through the gate with one
-// scanner. Whatever of want no ref points to is fetched on its own and pinned.
+// read puts what want reaches, and known does not, through the gate with the history
+// track. Whatever of want no ref points to is fetched on its own and pinned.
 //
 // A mirror is only a cache, so a gap that it may be to blame for counts only
 // once a new mirror gives it too.
-func (w *Watcher) read(ctx context.Context, v *visit, scanner scan.Scanner, known, want []string, policy decide.Policy) (decide.Result, error) {
-	gate := w.Gate
-	gate.Scanners, gate.CacheDir = []scan.Scanner{scanner}, filepath.Join(w.DataDir, "cache", folder(v.repo.ID))
+func (w *Watcher) read(ctx context.Context, v *visit, known, want []string, policy decide.Policy) (decide.Result, error) {
+	gate := w.gate(w.tracks.history, v.repo.ID)
 	current := *v
 	for rebuilt := false; ; {
 		builds, loose := v.mirror.Builds(), without(want, tips(current.refs))
@@ -39,6 +38,13 @@ func (w *Watcher) read(ctx context.Context, v *visit, scanner scan.Scanner, know
 			return result, err
 		}
 	}
+}
+
+// gate returns the gate of one track, with a repository's cache.
+func (w *Watcher) gate(t track, repo int64) scan.Gate {
+	gate := w.Gate.Part(t.scanners...)
+	gate.CacheDir = filepath.Join(w.DataDir, "cache", folder(repo))
+	return gate
 }
 
 func readOnce(ctx context.Context, v *visit, gate scan.Gate, known, reachable, loose []string, policy decide.Policy) (decide.Result, error) {

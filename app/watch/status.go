@@ -33,7 +33,7 @@ func bare(stored []store.Finding) []decide.Finding {
 	return findings
 }
 
-func standing(tx *store.Tx, repo store.Repo, scanners []scan.Scanner) Standing {
+func (t tracks) standing(tx *store.Tx, repo store.Repo) Standing {
 	s := Standing{Repo: repo}
 	if repo.State != store.Active {
 		s.Waiting = append(s.Waiting, "not scanned: "+string(repo.State))
@@ -44,24 +44,39 @@ func standing(tx *store.Tx, repo store.Repo, scanners []scan.Scanner) Standing {
 	if len(s.Waiting) == 0 && !repo.CheckedAt.IsZero() && tx.Now.Sub(repo.CheckedAt) > 2*catchUp {
 		s.Waiting = append(s.Waiting, "a look at its refs is overdue")
 	}
-	for i, scanner := range scanners {
-		key := store.Key{Repo: repo.ID, Scanner: scanner.Name()}
-		last, scanned := tx.Scan(key)
+	for _, track := range t.running() {
+		last, scanned := tx.Scan(track.key(repo.ID))
 		s.Coverage = append(s.Coverage, last.Coverage...)
-		if b := tx.Backlog(key); b.Version > 0 {
-			s.Waiting = append(s.Waiting, "history not yet read: "+b.Reason)
-		} else if !scanned {
-			s.Waiting = append(s.Waiting, "not yet scanned")
-		} else if tx.Mark(key).Rules != scanner.Version() {
-			s.Waiting = append(s.Waiting, "not yet scanned with this version's rules")
-		}
-		for _, f := range openFindings(tx, key) {
-			if !slices.Contains(f.Scanners, decide.Gate) || i == 0 {
-				s.Open = append(s.Open, f)
-			}
+		if reason := t.waiting(tx, track, repo.ID, scanned); reason != "" && !slices.Contains(s.Waiting, reason) {
+			s.Waiting = append(s.Waiting, reason)
 		}
 	}
+	s.Open = t.allOpen(tx, repo.ID)
 	return s
+}
+
+// waiting says what keeps a track from being current, or is empty.
+func (t tracks) waiting(tx *store.Tx, track track, repo int64, scanned bool) string {
+	b, mark, follows := tx.Backlog(track.key(repo)), tx.Mark(track.key(repo)), track.name == tipsName
+	switch {
+	case b.Version > 0 && follows:
+		return "default branch not yet checked: " + b.Reason
+	case b.Version > 0:
+		return "history not yet read: " + b.Reason
+	case !scanned || follows && mark.Rules == "":
+		return "not yet scanned"
+	case follows && !mark.SameAs(tx.Mark(t.history.key(repo))):
+		return "a push is not yet checked for flaws"
+	// This process may not find the tools that serve does, so it cannot tell their versions.
+	case !follows && mark.Rules != track.rules():
+		return "not yet scanned with this version's rules"
+	}
+	return ""
+}
+
+func (t tracks) allOpen(tx *store.Tx, repo int64) []store.Finding {
+	stored := tx.SeriousFindings(repo)
+	return append(t.review(tx, t.history.key(repo), stored), t.review(tx, t.tips.key(repo), stored)...)
 }
 
 // Status is where everything stands.
@@ -99,7 +114,7 @@ func ReadStatus(tx *store.Tx, scanners []scan.Scanner, serving bool) Status {
 		if repo.State == store.Removed {
 			continue
 		}
-		s := standing(tx, repo, scanners)
+		s := tracksOf(scanners).standing(tx, repo)
 		s.Waiting = append(s.Waiting, failures[repo.ID]...)
 		best := decide.Incomplete
 		if len(s.Waiting) == 0 {

@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -11,9 +12,10 @@ import (
 
 // Suppress records the operator's entry, and returns the repositories that have
 // the finding now. A secret is the same anywhere, so its entry holds in every
-// repository, now or later. A gap's id comes from a path, which says nothing
-// of another repository's file, so its entry holds only where it is open now.
-func Suppress(tx *store.Tx, s decide.Suppression) ([]string, error) {
+// repository, now or later. Any other id comes from a path, a line of code or a
+// package, which says nothing of its use elsewhere, so its entry holds only where
+// it is open now. With only, it holds in just the repository of that name.
+func Suppress(tx *store.Tx, s decide.Suppression, only string) ([]string, error) {
 	if err := s.Check(tx.Now); err != nil {
 		return nil, err
 	}
@@ -21,19 +23,21 @@ func Suppress(tx *store.Tx, s decide.Suppression) ([]string, error) {
 		return nil, fmt.Errorf("%s is an opt-out, which alarms once and blocks nothing; there is nothing to suppress", s.ID)
 	}
 	s = s.Redacted(scan.Redact)
-	gap := strings.HasPrefix(s.ID, string(decide.Gap))
+	everywhere := isKind(s.ID, decide.Secret) && only == ""
 	var names []string
 	for _, f := range tx.FindingEverywhere(s.ID) {
 		repo, _ := tx.Repo(f.Repo)
-		names = append(names, repo.Name)
-		if gap {
+		if only != "" && !strings.EqualFold(only, repo.Name) {
+			continue
+		}
+		if names = append(names, repo.Name); !everywhere {
 			tx.Suppress(f.Repo, s)
 		}
 	}
-	if !gap {
+	if everywhere {
 		tx.Suppress(store.Everywhere, s)
 	} else if len(names) == 0 {
-		return nil, fmt.Errorf("no repository has the gap %s; secrevd status --findings lists the open ones", s.ID)
+		return nil, fmt.Errorf("%s is not open in %s; secrevd status --findings lists what is", s.ID, cmp.Or(only, "any repository"))
 	}
 	return names, nil
 }

@@ -11,10 +11,9 @@ import (
 	"secrev/app/queue"
 	"secrev/app/store"
 	"secrev/decide"
-	"secrev/scan"
 )
 
-// sync fetches a repository and scans what is new since each scanner's mark.
+// sync fetches a repository and scans what is new since the history track's mark.
 // It never reads a whole history that was there before: that goes to the
 // backlog, so that no push waits for it.
 func (w *Watcher) sync(ctx context.Context, id int64) (queue.Next, error) {
@@ -49,19 +48,14 @@ func (w *Watcher) sync(ctx context.Context, id int64) (queue.Next, error) {
 	// That a repository was public and is private again, only a hint can tell.
 	exposed := stored.Visibility != store.Public && v.repo.Visibility == store.Private &&
 		slices.ContainsFunc(hints, func(h store.Hint) bool { return h.Action == "publicized" })
-	for i, scanner := range w.Gate.Scanners {
-		err := w.advance(ctx, v, scanner, hints, func(tx *store.Tx) {
-			if i == len(w.Gate.Scanners)-1 {
-				tx.FinishHints(hints)
-				tx.SetChecked(id, began)
-				if exposed {
-					w.tellMadePublic(tx, v.repo)
-				}
-			}
-		})
-		if err != nil {
-			return queue.Next{}, err
+	if err := w.advance(ctx, v, hints, func(tx *store.Tx) {
+		tx.FinishHints(hints)
+		tx.SetChecked(id, began)
+		if exposed {
+			w.tellMadePublic(tx, v.repo)
 		}
+	}); err != nil {
+		return queue.Next{}, err
 	}
 	w.leave(ctx, v)
 	if len(hints) == 0 {
@@ -95,7 +89,7 @@ func (w *Watcher) outOfReach(ctx context.Context, stored store.Repo, hints []sto
 	return next, err
 }
 
-// An advance is one move of one scanner's mark.
+// An advance is one step of the history track's mark.
 type advance struct {
 	*visit
 	key   store.Key
@@ -112,8 +106,8 @@ type advance struct {
 
 // advance scans what is new, then stores findings, alarms and the mark in one
 // transaction, to which it adds finish.
-func (w *Watcher) advance(ctx context.Context, v *visit, scanner scan.Scanner, hints []store.Hint, finish func(*store.Tx)) error {
-	a := advance{visit: v, key: store.Key{Repo: v.repo.ID, Scanner: scanner.Name()}, hints: hints}
+func (w *Watcher) advance(ctx context.Context, v *visit, hints []store.Hint, finish func(*store.Tx)) error {
+	a := advance{visit: v, key: w.tracks.history.key(v.repo.ID), hints: hints}
 	var operator []decide.Suppression
 	err := w.Store.Do(ctx, func(tx *store.Tx) {
 		a.from, operator = tx.Mark(a.key), tx.Suppressions(a.key.Repo)
@@ -121,7 +115,7 @@ func (w *Watcher) advance(ctx context.Context, v *visit, scanner scan.Scanner, h
 	if err != nil {
 		return err
 	}
-	a.to = store.Mark{Version: a.from.Version, Refs: v.refs, Rules: scanner.Version()}
+	a.to = store.Mark{Version: a.from.Version, Refs: v.refs, Default: v.repo.DefaultBranch, Rules: w.tracks.history.rules()}
 	if a.to.Policy, err = v.policyAt(ctx, v.refs[v.repo.DefaultBranch]); err != nil {
 		return errors.Join(err, v.mirror.Rebuild(ctx, v.remote))
 	}
@@ -139,18 +133,19 @@ func (w *Watcher) advance(ctx context.Context, v *visit, scanner scan.Scanner, h
 	for _, h := range hints {
 		want = append(want, h.Before, h.After)
 	}
-	if a.want = without(distinct(want), tips(a.base)); len(a.want) > 0 {
-		result, err := w.read(ctx, v, scanner, tips(a.base), a.want, withOperator(a.policy, operator))
+	if a.want = without(distinct(want), tips(a.base)); len(a.want) > 0 && !w.tracks.history.idle() {
+		result, err := w.read(ctx, v, tips(a.base), a.want, withOperator(a.policy, operator))
 		if err != nil {
 			return err
 		}
 		a.result = &result
 	}
-	origins := a.origins(ctx)
+	origins, rules := a.origins(ctx), w.tracks.tips.rules()
 	if err := w.Store.Do(ctx, func(tx *store.Tx) {
 		tx.SwapMark(a.key, a.to)
 		w.tellPush(tx, a, origins)
 		w.planBacklog(tx, a)
+		w.follow(tx, a, rules)
 		finish(tx)
 	}); err != nil {
 		return err

@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"cmp"
 	"slices"
 
 	"secrev/app/alarm"
@@ -33,35 +34,47 @@ func (w *Watcher) tellPush(tx *store.Tx, a advance, origins map[string]origin) {
 		}
 	}
 	entries := tell(tx, a.repo, news)
-	lapsed := tell(tx, a.repo, slices.DeleteFunc(restlessFindings(tx, a.key), func(f store.Finding) bool {
-		return f.Told != store.Untold || !needsPerson(f.Finding)
-	}))
-	if len(entries) > 0 {
-		for i, e := range entries {
-			o := origins[e.First().Commit]
-			entries[i].Ref, entries[i].Pusher, entries[i].Gone = o.ref, o.pusher, o.gone
-			for _, s := range a.to.Policy.Suppressions {
-				if s.ID == e.ID && !slices.Contains(a.policy.Suppressions, s) {
-					entries[i].Proposed = s.Justification
-				}
-			}
-		}
-		line := "Last scan: " + w.denominator(tx, a.repo.ID)
-		if a.result != nil {
-			if line = a.result.Line(); a.result.Verdict.ExitCode() == 0 {
-				line = "Under the policy from before it: " + line
-			}
-		}
-		w.Courier.Post(tx, alarm.Push(a.repo, entries, lapsed, line))
-	} else if len(lapsed) > 0 {
-		w.Courier.Post(tx, alarm.Lapsed(a.repo, lapsed, w.denominator(tx, a.repo.ID)))
+	for i, e := range entries {
+		o := origins[e.First().Commit]
+		entries[i].Ref, entries[i].Pusher, entries[i].Gone = o.ref, o.pusher, o.gone
 	}
-	rearm(tx, a.key)
+	line := ""
+	if a.result != nil {
+		line = pushLine(*a.result)
+	}
+	w.announce(tx, a.repo, a.key, entries, a.policy, a.to.Policy, line)
+}
+
+// pushLine is the verdict of a push that alarms.
+func pushLine(result decide.Result) string {
+	if result.Verdict.ExitCode() == 0 {
+		return "Under the policy from before it: " + result.Line()
+	}
+	return result.Line()
+}
+
+// announce posts one message for what a push brought to a track and what lapsed
+// with it, given the policies before and after it, and its verdict if it has one.
+func (w *Watcher) announce(tx *store.Tx, repo store.Repo, key store.Key, entries []alarm.Entry, before, after decide.Policy, line string) {
+	lapsed := tell(tx, repo, w.tracks.lapsed(tx, key))
+	for i, e := range entries {
+		for _, s := range after.Suppressions {
+			if s.ID == e.ID && !slices.Contains(before.Suppressions, s) {
+				entries[i].Proposed = s.Justification
+			}
+		}
+	}
+	if len(entries) > 0 {
+		w.Courier.Post(tx, alarm.Push(repo, entries, lapsed, cmp.Or(line, "Last scan: "+w.denominator(tx, repo.ID))))
+	} else if len(lapsed) > 0 {
+		w.Courier.Post(tx, alarm.Lapsed(repo, lapsed, w.denominator(tx, repo.ID)))
+	}
+	w.tracks.rearm(tx, key)
 }
 
 // rearm lets a finding that has alarmed alarm once more, if it is suppressed
 // only until a date: whoever gave the date meant to hear of it again.
-func rearm(tx *store.Tx, key store.Key) {
+func (t tracks) rearm(tx *store.Tx, key store.Key) {
 	var dated []store.Finding
 	for _, s := range policyOf(tx, key).Suppressions {
 		if s.Expires == "" {
@@ -71,7 +84,7 @@ func rearm(tx *store.Tx, key store.Key) {
 			dated = append(dated, f)
 		}
 	}
-	for _, f := range review(tx, key, dated) {
+	for _, f := range t.review(tx, key, dated) {
 		if f.Suppression != nil {
 			tx.SetTold(key.Repo, f.ID, store.Untold)
 		}
@@ -79,7 +92,7 @@ func rearm(tx *store.Tx, key store.Key) {
 }
 
 func (w *Watcher) tellMadePublic(tx *store.Tx, repo store.Repo) {
-	secrets := slices.DeleteFunc(standing(tx, repo, w.Gate.Scanners).Open, func(f store.Finding) bool { return !f.Blocking || f.Kind != decide.Secret })
+	secrets := slices.DeleteFunc(w.tracks.standing(tx, repo).Open, func(f store.Finding) bool { return !f.Blocking || f.Kind != decide.Secret })
 	if len(secrets) > 0 {
 		w.Courier.Post(tx, alarm.MadePublic(repo, tell(tx, repo, secrets), w.denominator(tx, repo.ID)))
 	}
@@ -88,8 +101,8 @@ func (w *Watcher) tellMadePublic(tx *store.Tx, repo store.Repo) {
 // denominator returns the numbers of each scanner's last scan.
 func (w *Watcher) denominator(tx *store.Tx, repo int64) string {
 	var coverage []decide.Coverage
-	for _, scanner := range w.Gate.Scanners {
-		last, _ := tx.Scan(store.Key{Repo: repo, Scanner: scanner.Name()})
+	for _, t := range w.tracks.running() {
+		last, _ := tx.Scan(t.key(repo))
 		coverage = append(coverage, last.Coverage...)
 	}
 	return decide.Denominator(coverage)

@@ -21,17 +21,21 @@ import (
 	"secrev/scan"
 )
 
-// The kinds of task. The subject of the first two is a repository's id.
+// The kinds of task. The subject of the first four is a repository's id.
 const (
-	kindSync      = "sync"
-	kindBacklog   = "backlog"
-	kindInventory = "inventory"
-	kindChores    = "chores"
+	kindSync       = "sync"
+	kindBacklog    = "backlog"
+	kindCheck      = "check"
+	kindSurvey     = "survey"
+	kindAdvisories = "advisories"
+	kindInventory  = "inventory"
+	kindChores     = "chores"
 )
 
 var (
-	inventoryTask = store.Task{Kind: kindInventory}
-	choresTask    = store.Task{Kind: kindChores}
+	inventoryTask  = store.Task{Kind: kindInventory}
+	advisoriesTask = store.Task{Kind: kindAdvisories}
+	choresTask     = store.Task{Kind: kindChores}
 )
 
 // catchUp is the longest that a repository goes without a look at its refs.
@@ -58,15 +62,19 @@ type Config struct {
 // A Watcher holds the App's jobs.
 type Watcher struct {
 	Config
+	tracks  tracks
 	github  atomic.Pointer[github.Client]
 	mirrors sync.Map
 }
 
 // New returns a watcher whose jobs c.Queue runs.
 func New(c Config) *Watcher {
-	w := &Watcher{Config: c}
+	w := &Watcher{Config: c, tracks: tracksOf(c.Gate.Scanners)}
 	c.Queue.Handle(kindSync, obeyLimits(w.sync))
 	c.Queue.Handle(kindBacklog, obeyLimits(w.backlog))
+	c.Queue.Handle(kindCheck, obeyLimits(w.check))
+	c.Queue.Handle(kindSurvey, obeyLimits(w.survey))
+	c.Queue.Handle(kindAdvisories, w.advisories)
 	c.Queue.Handle(kindInventory, obeyLimits(w.inventory))
 	c.Queue.Handle(kindChores, w.chores)
 	return w
@@ -101,6 +109,7 @@ func (w *Watcher) Start(ctx context.Context, client github.Client) error {
 		})
 		tx.HurryLetters()
 		tx.Owe(choresTask, queue.Service, false)
+		tx.Owe(advisoriesTask, queue.Service, false)
 	})
 	if err != nil || client == nil {
 		return err

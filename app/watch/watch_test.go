@@ -72,7 +72,7 @@ type fixture struct {
 }
 
 // watching returns a watcher of n targets, each with one clean commit.
-func watching(t *testing.T, n int) fixture {
+func watching(t *testing.T, n int, more ...scan.Scanner) fixture {
 	t.Parallel()
 	f := fixture{t: t, scanner: &tunable{}}
 	dir, log := t.TempDir(), slog.New(slog.DiscardHandler)
@@ -85,7 +85,7 @@ func watching(t *testing.T, n int) fixture {
 	q, err := queue.New(s, log, scan.Redact)
 	f.must(err)
 	c := Config{Store: s, Queue: q, Courier: alarm.NewCourier(s, q, nil, log), Log: log, DataDir: dir, Patience: 15 * time.Minute}
-	c.Gate.Scanners = []scan.Scanner{f.scanner}
+	c.Gate.Scanners = append([]scan.Scanner{f.scanner}, more...)
 	for i := range n {
 		repo := hub.NewRepo("acme/" + string(rune('a'+i)))
 		repo.Commit("Start", standin.Files{"README.md": "# hello\n"})
@@ -111,10 +111,10 @@ func (f fixture) later(d time.Duration, body func(*store.Tx)) {
 	}))
 }
 
-// visitAll runs both jobs of some targets.
+// visitAll runs each job of some targets.
 func (f fixture) visitAll(targets ...int) {
 	for _, i := range targets {
-		for _, job := range []queue.Handler{f.sync, f.backlog} {
+		for _, job := range []queue.Handler{f.sync, f.backlog, f.check, f.survey} {
 			_, err := job(f.t.Context(), targetID(f.Targets[i]))
 			f.must(err)
 		}
@@ -199,7 +199,7 @@ func TestGapIsKeptRetriedAndClosed(t *testing.T) {
 	f.scanner.failing = "big.sh"
 	id := f.leak(0, "big.sh")
 	f.visitAll(0)
-	f.posted("1 coverage gap", "(failed)", "big.sh", "out of memory", "INCOMPLETE secrets expected=2 checked=1 ")
+	f.posted("1 coverage gap", "(secrets, failed)", "big.sh", "out of memory", "INCOMPLETE secrets expected=2 checked=1 ")
 
 	t.Log("the mark has advanced, and the gap holds the repository")
 	f.repos[0].Git("reset", "--hard", "HEAD~")

@@ -21,7 +21,7 @@ func main() {
 		Use:   "secrevd",
 		Short: "A security gate for a GitHub organisation that speaks only when something is wrong",
 	}
-	root.AddCommand(serveCommand(), statusCommand(), suppressCommand())
+	root.AddCommand(serveCommand(), statusCommand(), suppressCommand(), packagesCommand())
 	os.Exit(cli.Run(root))
 }
 

@@ -16,6 +16,7 @@ import (
 func suppressCommand() *cobra.Command {
 	var entry decide.Suppression
 	var lift bool
+	var only string
 	cmd := &cobra.Command{
 		Use:   "suppress ID --why TEXT",
 		Short: "Accept a finding, with a reason",
@@ -32,7 +33,7 @@ func suppressCommand() *cobra.Command {
 				if lift {
 					done, refused = liftSuppression(tx, entry.ID)
 				} else {
-					done, refused = addSuppression(tx, entry)
+					done, refused = addSuppression(tx, entry, only)
 				}
 			})
 			if err := cmp.Or(err, refused); err != nil {
@@ -45,12 +46,14 @@ func suppressCommand() *cobra.Command {
 	cmd.Flags().StringVar(&entry.Justification, "why", "", "why it needs no action (required)")
 	cmd.Flags().StringVar(&entry.Expires, "expires", "", "the last `day` on which it holds, as 2027-06-30")
 	cmd.Flags().BoolVar(&lift, "lift", false, "take the suppression back")
+	cmd.Flags().StringVar(&only, "repo", "", "accept it only in the repository of this `name`")
 	cmd.MarkFlagsMutuallyExclusive("why", "lift")
+	cmd.MarkFlagsMutuallyExclusive("repo", "lift")
 	return cmd
 }
 
-func addSuppression(tx *store.Tx, entry decide.Suppression) (string, error) {
-	repos, err := watch.Suppress(tx, entry)
+func addSuppression(tx *store.Tx, entry decide.Suppression, only string) (string, error) {
+	repos, err := watch.Suppress(tx, entry, only)
 	if len(repos) == 0 {
 		return fmt.Sprintf("suppressed %s, which no repository has so far: check the id", entry.ID), err
 	}

@@ -1,0 +1,62 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"strings"
+
+	"secrev/scan"
+)
+
+// A Package is a dependency in one file of a default branch.
+type Package struct {
+	scan.Package
+	Repo         int64
+	Path, Commit string
+}
+
+const selectPackages = `SELECT repo, path, commit_id, line, ecosystem, name, version, source, scope, development, alias FROM packages `
+
+func packageColumns(p *Package) []any {
+	return []any{&p.Repo, &p.Path, &p.Commit, &p.Line, &p.Ecosystem, &p.Name, &p.Version, &p.Source, &p.Scope, &p.Development, &p.Alias}
+}
+
+// PackageFiles returns the paths that have packages.
+func (tx *Tx) PackageFiles(repo int64) []string {
+	return all(tx, column[string], `SELECT DISTINCT path FROM packages WHERE repo = $1`, repo)
+}
+
+// SetPackages replaces the packages of one file.
+func (tx *Tx) SetPackages(repo int64, path, commit string, packages []scan.Package) {
+	tx.exec(`DELETE FROM packages WHERE repo = $1 AND path = $2`, repo, path)
+	tx.Run(func(ctx context.Context, t *sql.Tx) (err error) {
+		insert, err := t.PrepareContext(ctx, `INSERT INTO packages VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)`)
+		if err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, insert.Close()) }()
+		for _, p := range packages {
+			if _, err := insert.ExecContext(ctx, repo, path, commit, p.Line, p.Ecosystem, p.Name, p.Version, p.Source, p.Scope, p.Development, p.Alias); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// Packages returns a repository's inventory.
+func (tx *Tx) Packages(repo int64) []Package {
+	return all(tx, packageColumns, selectPackages+`WHERE repo = $1 ORDER BY path, line, name, version`, repo)
+}
+
+// FindPackages returns the packages, in every repository, whose name or alias
+// matches a pattern in which * stands for any text. Case is ignored.
+func (tx *Tx) FindPackages(pattern string) []Package {
+	like := strings.NewReplacer(`\`, `\\`, "%", `\%`, "_", "-", ".", "-", "*", "%").Replace(strings.ToLower(pattern))
+	// Python takes -, _ and . for the same, and so do people.
+	matches := func(column string) string {
+		return `replace(replace(lower(` + column + `), '_', '-'), '.', '-') LIKE $1 ESCAPE '\'`
+	}
+	return all(tx, packageColumns, selectPackages+`WHERE `+matches("name")+` OR alias <> '' AND `+matches("alias")+` ORDER BY name, version, repo, path`, like)
+}

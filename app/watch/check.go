@@ -1,0 +1,200 @@
+package watch
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	"secrev/app/alarm"
+	"secrev/app/queue"
+	"secrev/app/store"
+	"secrev/decide"
+	"secrev/scan"
+)
+
+// follow starts the tips track where an advance of the history track began, and
+// wakes it if it has anything to do. rules are the tips track's.
+func (w *Watcher) follow(tx *store.Tx, a advance, rules string) {
+	if w.tracks.tips.idle() {
+		return
+	}
+	key := w.tracks.tips.key(a.repo.ID)
+	mark := tx.Mark(key)
+	if mark.Version == 0 {
+		tx.SwapMark(key, store.Mark{Refs: a.base, Default: a.repo.DefaultBranch, Policy: a.policy})
+	}
+	w.tracks.rearm(tx, key)
+	if !mark.SameAs(a.to) || mark.Rules != rules || len(w.tracks.lapsed(tx, key)) > 0 || w.owesBacklog(tx, key, kindSurvey) || w.retryIsDue(tx, key) {
+		w.Queue.Wake(tx, store.Task{Kind: kindCheck, Subject: key.Repo}, queue.Check)
+	}
+}
+
+// A move is one step of the tips track's mark, up to the history track's.
+type move struct {
+	repo     store.Repo
+	key      store.Key
+	from, to store.Mark
+	looks    []look
+}
+
+// check has the tips track look at each ref that has moved. All its scanners run
+// side by side, so that a push is one message. A whole tree that was there
+// before is left to the survey.
+func (w *Watcher) check(ctx context.Context, id int64) (queue.Next, error) {
+	m := move{key: w.tracks.tips.key(id)}
+	var policy decide.Policy
+	var sighted []string
+	if err := w.Store.Do(ctx, func(tx *store.Tx) {
+		m.repo, _ = tx.Repo(id)
+		m.from, m.to, policy, sighted = tx.Mark(m.key), tx.Mark(w.tracks.history.key(id)), policyOf(tx, m.key), tx.SightedRefs(id)
+	}); err != nil || m.repo.State != store.Active || m.from.Version == 0 || m.to.Version == 0 || w.tracks.tips.idle() {
+		return queue.Next{}, err
+	}
+	m.to.Version, m.to.Rules = m.from.Version, w.tracks.tips.rules()
+	err := w.withLooker(ctx, m.repo, m.to, policy, func(l looker) (err error) {
+		m.looks, err = l.atMoved(ctx, m.from, sighted)
+		return err
+	})
+	if err == nil {
+		err = w.Store.Do(ctx, func(tx *store.Tx) {
+			tx.SwapMark(m.key, m.to)
+			w.planSurvey(tx, m)
+			w.tellMove(tx, m)
+		})
+	}
+	for _, seen := range m.looks {
+		if err == nil && seen.result != nil {
+			w.Log.Info("checked a push", "repo", m.repo.Name, "ref", m.name(seen), "result", seen.result.Line())
+		}
+	}
+	return w.again(ctx, id, queue.Check, err)
+}
+
+// again runs a job once more if another got there first. If the mirror lacks what
+// the mark names, the refs have moved on, and a sync will say where to.
+func (w *Watcher) again(ctx context.Context, repo int64, lane string, err error) (queue.Next, error) {
+	if errors.Is(err, store.ErrConflict) {
+		return queue.Next{At: time.Now(), Lane: lane}, nil
+	}
+	if errors.Is(err, errMirror) {
+		err = errors.Join(err, w.Store.Do(ctx, func(tx *store.Tx) { w.Queue.Wake(tx, store.Task{Kind: kindSync, Subject: repo}, queue.Poll) }))
+	}
+	return queue.Next{}, err
+}
+
+// atMoved looks at the refs that differ from an earlier mark. Of those that only
+// have sightings, it ends the ones that the default branch has taken in.
+func (l looker) atMoved(ctx context.Context, from store.Mark, sighted []string) ([]look, error) {
+	var looks []look
+	if l.mark.Tip() != from.Tip() {
+		seen, err := l.atDefault(ctx, from.Tip())
+		if err != nil {
+			return nil, err
+		}
+		looks = append(looks, seen)
+	}
+	for _, ref := range distinct(slices.Collect(maps.Keys(l.mark.Refs)), sighted) {
+		moved, hasSightings := l.mark.Refs[ref] != from.Refs[ref], slices.Contains(sighted, ref)
+		if hasSightings && l.mark.Tip() != from.Tip() && l.repo.Reaches(ctx, l.mark.Tip(), l.mark.Refs[ref]) {
+			looks = append(looks, look{ref: ref})
+		} else if moved || hasSightings && ref == l.mark.Default {
+			seen, err := l.atRef(ctx, ref)
+			if err != nil {
+				return nil, err
+			}
+			looks = append(looks, seen)
+		}
+	}
+	return looks, nil
+}
+
+func (m move) name(seen look) string {
+	if seen.ref == store.DefaultRef {
+		return m.to.Default
+	}
+	return seen.ref
+}
+
+// tellMove stores what a move found, and gives it one alarm if it needs any.
+func (w *Watcher) tellMove(tx *store.Tx, m move) {
+	book := newLedger(tx, m.repo.ID, scan.Names(w.tracks.tips.scanners))
+	kept := make([][]decide.Finding, len(m.looks))
+	known := map[string]bool{}
+	for i, seen := range m.looks {
+		kept[i] = book.enter(seen)
+		for _, f := range kept[i] {
+			_, known[f.ID] = tx.Finding(m.repo.ID, f.ID)
+		}
+		if seen.result != nil {
+			saveCoverage(tx, m.key, seen.result.Coverage)
+		}
+	}
+	book.close()
+	var entries []alarm.Entry
+	var lines []string
+	for i, seen := range m.looks {
+		news := w.sort(tx, m, kept[i], known)
+		for _, e := range tell(tx, m.repo, news) {
+			e.Ref = m.name(seen)
+			e.Pusher = tx.Pusher(m.repo.ID, e.Ref, m.to.Refs[e.Ref])
+			entries = append(entries, e)
+		}
+		if len(news) > 0 {
+			lines = append(lines, pushLine(*seen.result))
+		}
+	}
+	w.announce(tx, m.repo, m.key, entries, m.from.Policy, m.to.Policy, append(lines, "")[0])
+}
+
+// sort returns the findings of a look that are the push's news. One that the base
+// had too, and that nobody has heard of, goes to the message for its own cause.
+func (w *Watcher) sort(tx *store.Tx, m move, findings []decide.Finding, known map[string]bool) (news []store.Finding) {
+	for _, f := range findings {
+		stored, _ := tx.Finding(m.repo.ID, f.ID)
+		if stored.Told == store.Alarmed || !f.Preexisting && !needsPerson(f) {
+			continue
+		}
+		if !f.Preexisting {
+			if stored.Finding = f; !sharesAnOutage(tx, stored) {
+				news = append(news, stored)
+			}
+			continue
+		}
+		judged := w.tracks.review(tx, m.key, []store.Finding{stored})
+		switch {
+		case stored.Told != store.Untold || len(judged) == 0 || !needsPerson(judged[0].Finding):
+		case tx.Backlog(m.key).Version > 0:
+			tx.SetTold(m.repo.ID, f.ID, store.ToDigest)
+		case f.Kind == decide.Dependency:
+			tx.SetTold(m.repo.ID, f.ID, store.ToAdvise)
+			w.Queue.Wake(tx, advisoriesTask, queue.Service)
+		case !known[f.ID]:
+			news = append(news, judged[0])
+		}
+	}
+	return news
+}
+
+// sharedCause reports whether a gap has one cause in every repository.
+func sharedCause(f decide.Finding) bool {
+	return f.Kind == decide.Gap && (f.Rule == string(decide.Unavailable) || f.ID == osvGap)
+}
+
+// sharesAnOutage marks a gap as told if another repository's alarm has told of its cause.
+func sharesAnOutage(tx *store.Tx, f store.Finding) bool {
+	shares := sharedCause(f.Finding) && toldAnywhere(tx, f.ID)
+	if shares {
+		tx.SetTold(f.Repo, f.ID, store.Alarmed)
+	}
+	return shares
+}
+
+// toldAnywhere reports whether a finding is open, and has alarmed, in a repository that is being scanned.
+func toldAnywhere(tx *store.Tx, id string) bool {
+	return slices.ContainsFunc(tx.FindingEverywhere(id), func(f store.Finding) bool {
+		repo, _ := tx.Repo(f.Repo)
+		return f.Told == store.Alarmed && repo.State == store.Active && !tx.Mark(store.Key{Repo: f.Repo, Scanner: tipsName}).Policy.Skip
+	})
+}

@@ -1,0 +1,169 @@
+package watch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"secrev/app/store"
+	"secrev/decide"
+	"secrev/mirror"
+	"secrev/scan"
+)
+
+// A look is what the tips track made of one ref.
+type look struct {
+	// ref is its name, or store.DefaultRef, and commit its tip.
+	ref, commit string
+	// result is nil if the ref is gone, or has nothing of its own.
+	result *decide.Result
+	// touched has the paths that the look speaks for. If it is nil, that is all of them.
+	touched map[string]bool
+	// unread has the scanner and path of what was expected and not examined.
+	// An empty path stands for all.
+	unread map[store.Spot]bool
+	// packages has the inventory of each file that gave one.
+	packages map[string][]scan.Package
+	policy   decide.Policy
+}
+
+// settles reports whether the look is the last word on a scanner and path.
+func (l look) settles(scanner, path string) bool {
+	return l.speaksFor(path) && !l.unread[store.Spot{Scanner: scanner, Path: path}] && !l.unread[store.Spot{Scanner: scanner}] &&
+		(l.result == nil || !l.policy.Excludes(path))
+}
+
+func (l look) speaksFor(path string) bool { return l.touched == nil || l.touched[path] }
+
+// errMirror says that the mirror lacks, or has damaged, what a mark names.
+var errMirror = errors.New("the mirror cannot be read")
+
+// A looker takes looks at one repository, as it is at a mark.
+type looker struct {
+	gate   scan.Gate
+	repo   *mirror.Repo
+	mark   store.Mark
+	policy decide.Policy
+}
+
+// withLooker runs body on a repository's mirror. That is only a cache: if it is
+// to blame for a failure, it is fetched again and body gets a second try.
+func (w *Watcher) withLooker(ctx context.Context, repo store.Repo, mark store.Mark, policy decide.Policy, body func(looker) error) error {
+	m := w.mirror(repo.ID)
+	try := func() error {
+		l := looker{w.gate(w.tracks.tips, repo.ID), m.Open(), mark, policy}
+		defer l.repo.Close()
+		return body(l)
+	}
+	builds := m.Builds()
+	err := try()
+	if !errors.Is(err, errMirror) {
+		return err
+	}
+	if m.Builds() == builds {
+		v, err := w.locate(ctx, repo)
+		if err == nil {
+			err = m.Rebuild(ctx, v.remote)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return try()
+}
+
+// atDefault looks at what the default branch has changed since a commit. If
+// that is empty or gone, it looks at all of it.
+func (l looker) atDefault(ctx context.Context, since string) (look, error) {
+	tip := l.mark.Tip()
+	if tip == "" {
+		return look{ref: store.DefaultRef}, nil
+	}
+	if since != "" && l.repo.Commit(ctx, since) == "" {
+		since = ""
+	}
+	seen, err := l.compare(ctx, store.DefaultRef, since, tip)
+	if since == "" {
+		seen.touched = nil
+	}
+	return seen, err
+}
+
+// atRef looks at all that another ref would bring to the default branch. A tag
+// on a branch is left to that branch, where a flaw can be mended.
+func (l looker) atRef(ctx context.Context, ref string) (look, error) {
+	id := l.mark.Refs[ref]
+	if id == "" || ref == l.mark.Default {
+		return look{ref: ref}, nil
+	}
+	tip := l.repo.Commit(ctx, id)
+	if tip == "" && !l.repo.Has(ctx, id) {
+		return look{}, fmt.Errorf("%w: it lacks %s", errMirror, id)
+	}
+	base := l.repo.MergeBase(ctx, l.mark.Tip(), tip)
+	if tip == "" || base == tip || strings.HasPrefix(ref, "refs/tags/") && l.repo.OnABranch(ctx, tip) {
+		return look{ref: ref}, nil
+	}
+	seen, err := l.compare(ctx, ref, base, tip)
+	seen.touched = nil
+	return seen, err
+}
+
+func (l looker) compare(ctx context.Context, ref, base, tip string) (look, error) {
+	snapshot, err := l.repo.Compare(ctx, base, tip)
+	if err != nil {
+		return look{}, fmt.Errorf("%w: %w", errMirror, err)
+	}
+	seen := look{ref: ref, commit: tip, touched: map[string]bool{}, unread: map[store.Spot]bool{}, packages: map[string][]scan.Package{}, policy: l.policy}
+	files := slices.Concat(snapshot.Steps[0].After, snapshot.Steps[0].Before)
+	if base != "" && ref == store.DefaultRef {
+		for _, file := range files {
+			seen.touched[scan.Redact(file.Path)] = true
+		}
+	}
+	var mu sync.Mutex
+	l.gate.Saw = func(scanner string, o scan.Outcome) {
+		path := scan.Redact(o.Item.Path)
+		mu.Lock()
+		defer mu.Unlock()
+		seen.touched[path] = true
+		if o.Bucket == decide.Unavailable {
+			seen.unread[store.Spot{Scanner: scanner, Path: path}] = true
+		}
+		if len(o.Packages) > 0 {
+			seen.packages[path] = o.Packages
+		}
+	}
+	result, err := l.gate.Run(ctx, snapshot, l.policy)
+	if err != nil {
+		return look{}, err
+	}
+	seen.result = &result
+	failed := map[string]bool{}
+	for _, f := range result.Findings {
+		for _, at := range f.Places {
+			if f.Kind == decide.Gap && !fromPolicy(f) {
+				seen.unread[store.Spot{Scanner: f.Scanners[0], Path: at.Path}], seen.touched[at.Path] = true, true
+				failed[at.Path] = failed[at.Path] || f.Rule == string(decide.Failed)
+			}
+		}
+	}
+	return seen, l.readable(ctx, slices.DeleteFunc(files, func(file mirror.Item) bool { return !failed[file.Path] }))
+}
+
+// readable tells a scanner's failure from the mirror's.
+func (l looker) readable(ctx context.Context, files []mirror.Item) error {
+	for _, file := range files {
+		content, err := l.repo.Read(ctx, file)
+		if err == nil {
+			err = content.Close()
+		}
+		if err != nil && file.Kind == mirror.File {
+			return fmt.Errorf("%w: %w", errMirror, err)
+		}
+	}
+	return nil
+}
