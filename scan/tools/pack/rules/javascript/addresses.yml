@@ -73,6 +73,7 @@ rules:
       - *request
       - label: ADDRESS
         patterns:
+          - pattern-regex: (?s)\A(?=.*?\b(?:axios|got|needle|superagent|undici|https?\.(?:get|request)|httpService|page\.goto|require\(.request)\b).*
           - *function
           - metavariable-regex:
               metavariable: $PARAMETER
@@ -90,9 +91,14 @@ rules:
               metavariable: $URL
               regex: (?i)^(?:.*(?:ur[li]|target|link|endpoint|host|hook|href|src|address)|req\.)
           - focus-metavariable: $URL
-      - requires: INPUT or ADDRESS
+      - requires: INPUT
         patterns:
           - patterns: *call
+          - focus-metavariable: $URL
+      - requires: ADDRESS # Posting to a given address is how most API clients are written.
+        patterns:
+          - patterns: *call
+          - pattern-not: $CLIENT.post(...)
           - focus-metavariable: $URL
 
   - id: javascript-open-redirect
@@ -116,7 +122,7 @@ rules:
           - pattern: $CALL(...)
           - metavariable-regex:
               metavariable: $CALL
-              regex: (?i)^[\w.]*(?:safe|valid|url|path|await)\w*$
+              regex: (?i)^(?:[\w.]*(?:safe|valid|url|path)\w*|(?:get|build)\w*redirect\w*)$
       - by-side-effect: true
         patterns:
           - pattern-either:
@@ -132,6 +138,7 @@ rules:
     pattern-sinks:
       - requires: INPUT
         patterns:
+          - pattern-regex: (?s)\A(?=.*?(?:redirect\(|[lL]ocation(?:\.(?:href\s*=|replace|assign)|\s*[=(:]|["']))).*
           - pattern-either:
               - pattern: $RES.redirect(..., $URL)
               - pattern: $RES.redirect($URL, $STATUS)
@@ -146,7 +153,7 @@ rules:
               - pattern: $WINDOW.location.assign($URL)
           - metavariable-regex:
               metavariable: $URL
-              regex: ^(?!["'`]/\w|(?:req|request)\.url\b)
+              regex: ^(?!["'`]/\w|(?:req|request)\.url\b|.*[rR]eferr?er)
           - focus-metavariable: $URL
 
   - id: javascript-reset-link-from-host

@@ -191,7 +191,9 @@ rules:
     metadata:
       cwe: CWE-611
       fix: Remove the noent option, so that a document cannot read local files or addresses.
-    pattern: "({..., noent: true, ...})"
+    patterns:
+      - pattern-regex: '\bnoent\s*:\s*true'
+      - pattern-inside: "({noent: true})"
 
   - id: javascript-regex-from-request
     message: Request data is compiled as a regular expression

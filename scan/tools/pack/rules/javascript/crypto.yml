@@ -42,25 +42,22 @@ rules:
       - pattern-not-inside: *protocol
 
   - id: javascript-weak-hash
-    message: MD5 or SHA-1 makes a token or a signature
+    message: MD5 or SHA-1 is used in code that handles passwords or tokens
     severity: MEDIUM
     languages: *languages
     metadata:
       cwe: CWE-328
-      fix: Use crypto.randomBytes for tokens, and HMAC with SHA-256 for signatures.
+      fix: Use scrypt for passwords, crypto.randomBytes for tokens, and HMAC with SHA-256 for signatures.
     patterns:
       - pattern-either:
           - pattern: $CRYPTO.createHash("=~/^(md5|MD5|sha1|SHA1)$/")
+          - pattern: createHash("=~/^(md5|MD5|sha1|SHA1)$/")
           - pattern: md5(...)
-      - pattern-not-inside: $CREATE(...).update(password, ...)
-      - pattern-not: md5(password)
-      - pattern-either:
-          - pattern-inside: $NAME = $VALUE
-          - pattern-inside: function $NAME(...) {...}
-          - pattern-inside: "({$NAME: $VALUE})"
-      - metavariable-regex:
-          metavariable: $NAME
-          regex: (?i)^[\w.]*(?:token|secret|signature|session_?id|api_?key)$
+      - pattern-inside:
+          pattern-regex: (?si)\A(?=.*?(?:password|jwt|(?:reset|session|auth)_?token|\btoken =)).*
+      - pattern-not-inside: *protocol
+      - pattern-not-inside: # Uses that need no secrecy, and what the password rules report.
+          pattern-regex: (?mi)^.*(?:etag|checksum|avatar|cache|file|colou?r|passw(?:or)?d\b(?!\w*\s*=)|\bpwd|\bpass\b).*$
 
   - id: javascript-weak-cipher
     message: Data is encrypted with a broken cipher or mode
@@ -105,7 +102,10 @@ rules:
           - pattern-inside: $NAME = $VALUE
           - pattern-inside: $NAME += $VALUE
           - pattern-inside: function $NAME(...) {...}
-          - pattern-inside: "({$NAME: $VALUE})"
+          - pattern-inside:
+              patterns:
+                - pattern: "({$NAME: $VALUE})"
+                - focus-metavariable: $VALUE
       - metavariable-regex:
           metavariable: $NAME
           regex: (?i)^[\w.]*(?:token|secret|password|otp|nonce|salt|session_?(?:id|key)?|api_?key|(?:reset|verification|verify|auth|invite|otp|recovery|mfa)_?code|\bpin)$
@@ -227,6 +227,7 @@ rules:
       fix: Read it from the environment with no default, and replace the one that was committed.
     pattern-either:
       - patterns:
+          - pattern-regex: (?si)\A(?=.*?(?:secret|key|pass)\w*["']?\s*(?:[:=]|\|\||\?\?)\s*["']).*
           - pattern-either:
               - pattern: $NAME = $KEY
               - pattern: "({..., $NAME: $KEY, ...})"
@@ -250,3 +251,27 @@ rules:
                       regex: (?i)^[\w.]*passw(?:or)?d$
           - metavariable-regex: *literal
           - focus-metavariable: $KEY
+
+  - id: javascript-password-in-clear
+    message: A stored password is compared as plain text
+    severity: MEDIUM
+    languages: *languages
+    metadata:
+      cwe: CWE-256
+      fix: Store a hash made by scrypt, Argon2 or bcrypt, and verify against that.
+    patterns:
+      - pattern-either:
+          - pattern: $RECORD.password === $GIVEN
+          - pattern: $RECORD.password == $GIVEN
+          - pattern: $RECORD.password !== $GIVEN
+          - pattern: $RECORD.password != $GIVEN
+          - pattern: $GIVEN === $RECORD.password
+          - pattern: $GIVEN == $RECORD.password
+          - pattern: $GIVEN !== $RECORD.password
+          - pattern: $GIVEN != $RECORD.password
+      - metavariable-regex:
+          metavariable: $RECORD
+          regex: (?i)^(?:u|\w*user|account|rows?|results?)(?:\[0\])?$
+      - metavariable-regex:
+          metavariable: $GIVEN
+          regex: ^(?:req\.\w+\.)?password$

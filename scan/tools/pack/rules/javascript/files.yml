@@ -69,6 +69,8 @@ rules:
       - *request
       - label: NAME
         patterns:
+          - &names-file
+            pattern-regex: (?si)\A(?=.*?[(,]\s*(?:file_?name|(?:user|requested|relative)_?(?:path|file))\b).*
           - *function
           - metavariable-regex:
               metavariable: $PARAMETER
@@ -76,11 +78,13 @@ rules:
           - focus-metavariable: $PARAMETER
       - label: INPUT
         requires: NAME
-        pattern-either:
-          - pattern: $PATH.join($FOLDER, $NAME, ...)
-          - pattern: $PATH.resolve($FOLDER, $NAME, ...)
-          - pattern: $FOLDER + $NAME
-          - pattern: "`...${$PIECE}...`"
+        patterns:
+          - *names-file
+          - pattern-either:
+              - pattern: $PATH.join($FOLDER, $NAME, ...)
+              - pattern: $PATH.resolve($FOLDER, $NAME, ...)
+              - pattern: $FOLDER + $NAME
+              - pattern: "`...${$PIECE}...`"
     pattern-sanitizers:
       - *converted
       - *looked-up
@@ -122,3 +126,16 @@ rules:
       cwe: CWE-548
       fix: Remove serve-index, or put it behind authentication.
     pattern: $APP.use(..., serveIndex(...), ...)
+
+  - id: javascript-upload-name
+    message: An upload is stored under the name and extension that its sender chose
+    severity: MEDIUM
+    languages: *languages
+    metadata:
+      cwe: CWE-434
+      fix: Store it under a name of your own, and accept only a fixed list of extensions.
+    patterns:
+      - pattern-inside: multer.diskStorage(...)
+      - pattern: $DONE(null, <... $FILE.originalname ...>)
+      - pattern-not-inside:
+          pattern-regex: (?s)\A(?=.*?fileFilter).*

@@ -33,6 +33,7 @@ rules:
       fix: Skip the keys __proto__, constructor and prototype.
     patterns:
       - pattern-inside: function $MERGE($TARGET, $SOURCE, ...) {...}
+      - pattern-regex: \w+\(\w+\[\w+\], *\w+\[\w+\][^)]*\)
       - pattern: $MERGE($TARGET[$KEY], $SOURCE[$KEY], ...)
       - pattern-not-inside:
           patterns:
@@ -49,6 +50,7 @@ rules:
       cwe: CWE-915
       fix: Copy only the fields that this caller may set.
     patterns:
+      - *serves
       - pattern-either:
           - pattern: Object.assign($RECORD, $BODY)
           - patterns:

@@ -21,7 +21,10 @@ rules:
       - patterns:
           - pattern-regex: '\bhttpOnly\s*:\s*false\b'
           - pattern-inside: "({httpOnly: false})"
-          - pattern-not-inside: $SET("=~/(?i).*([cx]srf|lang|locale|theme)/", ...)
+          - pattern-either:
+              - pattern-inside: "({cookie: {httpOnly: false}})"
+              - pattern-inside: cookieSession(...)
+              - pattern-inside: $SET("=~/(?i)^(?!.*[cx]srf).*(sess|token|auth|jwt|sid|user)/", ...)
 
   - id: javascript-cookie-insecure
     message: A session cookie is also sent over plain HTTP
@@ -37,7 +40,7 @@ rules:
           - pattern-inside: "$RES.cookie(..., {secure: false})"
 
   - id: javascript-cors-any-origin
-    message: Any website may call this server with the cookies of its visitor
+    message: CORS allows every origin together with credentials
     severity: MEDIUM
     languages: *languages
     metadata:
@@ -45,6 +48,7 @@ rules:
       fix: Allow credentials only for a fixed list of origins.
     pattern-either:
       - patterns:
+          - pattern-regex: (?s)\A(?=.*?credentials:\s*true).*
           - pattern: "({origin: $ANY, credentials: true})"
           - metavariable-regex:
               metavariable: $ANY
@@ -55,7 +59,7 @@ rules:
           - metavariable-regex:
               metavariable: $ORIGIN
               regex: ^(?:["']\*["']|origin\b|req\.(?:headers\.origin|\w+\(.[oO]rigin))
-          - pattern-inside: function (...) { ... $RES.$SET("Access-Control-Allow-Credentials", ...); ... }
+          - pattern-regex: (?s)\A(?=.*?Access-Control-Allow-Credentials).*
           - pattern-not-inside: if (<... $LIST.$HAS(...) ...>) {...}
 
   - id: javascript-csrf-off
@@ -111,6 +115,7 @@ rules:
       cwe: CWE-532
       fix: Leave the password out of the message.
     patterns:
+      - pattern-regex: (?s)\A(?=.*?[pP]assword).*
       - pattern-either:
           - pattern: $LOG.$LEVEL(..., $PASSWORD, ...)
           - pattern: $LOG.$LEVEL(..., `...${$PASSWORD}...`, ...)

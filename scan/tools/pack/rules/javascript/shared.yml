@@ -13,53 +13,63 @@ shared:
   template: &template
     patterns:
       - pattern: "`...${$VALUE}...`"
-      - pattern: $TEXT
+      - pattern-regex: (?P<TEXT>`(?![;,)])(?:[^`$]++|\$\{(?:[^`}]++|(?1))*+\}|\$)*+`)
 
   function: &function
     pattern-either:
       - pattern: function $FUNCTION(..., $PARAMETER, ...) {...}
       - pattern: function (..., $PARAMETER, ...) {...}
 
+  # A whole file that may read a request. The engine skips a file in which a
+  # required regex has no match, and most of its time would go on such files.
+  serves: &serves
+    pattern-regex: >-
+      (?sx)\A(?=.*?(?:req(?:uest)?\??\.(?:query|body|param|header|cookies|url|originalUrl|path|file|payload|rawBody|nextUrl|get|json|formData|text)|
+      ctx\.(?:query|params|headers)|event\.(?:queryString|pathParam|body)|getQuery\(|readBody\(|@(?:Query|Body|Param|Headers|Args|Uploaded)|
+      \}\s*=\s*req\b|\}(?::\s*\w+)?,\s*res\b|,\s*\{\s*params\b)).*
+
   request: &request
     label: INPUT
-    pattern-either:
-      - patterns:
-          - pattern: $REQ.$PART
-          - metavariable-regex:
-              metavariable: $REQ
-              regex: ^(?:(?:this|ctx|context|c)\.)?_?(?:req|request)$
-          - metavariable-regex:
-              metavariable: $PART
-              regex: ^(?:query|body|params?|headers?|cookies|url|originalUrl|path|files?|payload|rawBody|nextUrl|get|json|formData|text)$
-      - pattern: ctx.query
-      - pattern: ctx.params
-      - pattern: ctx.headers
-      - pattern: event.queryStringParameters
-      - pattern: event.pathParameters
-      - pattern: JSON.parse(event.body)
-      - pattern: getQuery(event)
-      - pattern: readBody(event)
-      - patterns: # NestJS
-          - pattern: function $HANDLER(..., @$DECORATOR(...) $ARG, ...) {...}
-          - metavariable-regex:
-              metavariable: $DECORATOR
-              regex: ^(?:Query|Body|Param|Headers|Args|UploadedFile|QueryParam)$
-          - pattern-not: function $HANDLER(..., @$DECORATOR($NAME, $PIPE, ...) $ARG, ...) {...}
-          - focus-metavariable: $ARG
-      - patterns:
-          - pattern-either:
-              - pattern: query
-              - pattern: body
-              - pattern: params
-          - pattern-either:
-              - pattern-inside: "function ({$KEY: $LOCAL}, res, ...) {...}"
-              - pattern-inside: "function $HANDLER({$KEY: $LOCAL}, res, ...) {...}"
-              - pattern-inside: "function $HANDLER(request, {params}) {...}"
-              - pattern-inside: "function $HANDLER(req, {params}) {...}"
-              - pattern-inside: |
-                  const {$KEY: $LOCAL} = req;
-                  ...
-          - pattern-not-inside: $OBJECT.query(...)
+    patterns:
+      - *serves
+      - pattern-either:
+          - patterns:
+              - pattern: $REQ.$PART
+              - metavariable-regex:
+                  metavariable: $REQ
+                  regex: ^(?:(?:this|ctx|context|c)\.)?_?(?:req|request)$
+              - metavariable-regex:
+                  metavariable: $PART
+                  regex: ^(?:query|body|params?|headers?|cookies|url|originalUrl|path|files?|payload|rawBody|nextUrl|get|json|formData|text)$
+          - pattern: ctx.query
+          - pattern: ctx.params
+          - pattern: ctx.headers
+          - pattern: event.queryStringParameters
+          - pattern: event.pathParameters
+          - pattern: JSON.parse(event.body)
+          - pattern: getQuery(event)
+          - pattern: readBody(event)
+          - patterns: # NestJS
+              - pattern: function $HANDLER(..., @$DECORATOR(...) $ARG, ...) {...}
+              - metavariable-regex:
+                  metavariable: $DECORATOR
+                  regex: ^(?:Query|Body|Param|Headers|Args|UploadedFile|QueryParam)$
+              - pattern-not: function $HANDLER(..., @$DECORATOR($NAME, $PIPE, ...) $ARG, ...) {...}
+              - focus-metavariable: $ARG
+          - patterns:
+              - pattern-either:
+                  - pattern: query
+                  - pattern: body
+                  - pattern: params
+              - pattern-either:
+                  - pattern-inside: "function ({$KEY: $LOCAL}, res, ...) {...}"
+                  - pattern-inside: "function $HANDLER({$KEY: $LOCAL}, res, ...) {...}"
+                  - pattern-inside: "function $HANDLER(request, {params}) {...}"
+                  - pattern-inside: "function $HANDLER(req, {params}) {...}"
+                  - pattern-inside: |
+                      const {$KEY: $LOCAL} = req;
+                      ...
+              - pattern-not-inside: $OBJECT.query(...)
 
   # What a link or another window chooses in a browser.
   page: &page
@@ -81,11 +91,13 @@ shared:
   joined: &joined
     label: JOINED
     requires: INPUT
-    pattern-either:
-      - pattern: $LEFT + $RIGHT
-      - pattern: "`...${$PIECE}...`"
-      - pattern: $TEXT.concat(...)
-      - pattern: util.format(...)
+    patterns:
+      - *serves
+      - pattern-either:
+          - pattern: $LEFT + $RIGHT
+          - pattern: "`...${$PIECE}...`"
+          - pattern: $TEXT.concat(...)
+          - pattern: util.format(...)
 
   collections: &collections
     - pattern: $LIST.push($ITEM)
@@ -128,6 +140,11 @@ shared:
               regex: (?i)^[\w.]*(?:map|cache|store|redis|(?<!axio)(?<!http)(?<!param)(?<!header)(?<!cookie)s)$
       - pattern: await $DB.query(...)
       - pattern: $DB.prepare(...).$RUN(...)
+      - patterns:
+          - pattern: await $LOAD(...)
+          - metavariable-regex:
+              metavariable: $LOAD
+              regex: ^(?:load|find|get(?!Query))\w*$
 
   # Results of code that cannot be seen from here, which may be a check. The
   # engine does not look for sinks in a call that is a sanitiser, so the name of

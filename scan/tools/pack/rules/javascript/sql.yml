@@ -58,26 +58,56 @@ rules:
     options: *options
     pattern-propagators: *collections
     pattern-sources:
-      - patterns:
-          - pattern-either:
+      - label: FRAGMENT
+        exact: true
+        patterns:
+          - &mentions-sql
+            pattern-regex: (?s)\A(?=.*?(?:\b(?:SELECT|WHERE|INSERT|UPDATE|LIKE|ORDER\sBY)\s|(?i:select\s[^\n]*\sfrom\s|insert\sinto|delete\sfrom|\swhere\s[\w.]+\s*(?:=|like))|Raw\(|\.(?:raw|literal|where|andWhere)\()).*
+          - &built
+            pattern-either:
               - pattern: $TEXT + $VALUE
               - *template
           - metavariable-regex:
               metavariable: $TEXT
               regex: (?is).*(?:\b(?:select\s.*\bfrom|insert\s+into|update\s.*\bset|delete\s+from|where|order\s+by|values|like|limit|and|or)\b|=\s*')
-          - metavariable-regex: # Not constants, nor names that say the value is SQL itself.
+          - metavariable-regex: &datum # Not constants, nor names that say the value is SQL itself.
               metavariable: $VALUE
-              regex: (?s)^(?!(?:\w+\.)*[A-Z_0-9]+$|process\.env|(?i:.*(?:table|schema|placeholder|clause|condition|where|sql|query$|columns|fields|param(?:s\.length|index|count)|\.join\(|\.length|\?\s*["'`])))(?:[\w(])
-          - metavariable-pattern:
+              regex: (?s)^(?!(?:\w+\.)*[A-Z_0-9]+$|process\.env|(?i:.*(?:table|schema|placeholder|clause|condition|where|sql|(?:base|sub|count|inner)query|columns|fields|param(?:index|count)|\.join\(|\.length|\?\s*["'`])))[\w(]
+          - &unknown
+            metavariable-pattern:
               metavariable: $VALUE
               patterns:
                 - pattern: $ANY
                 - pattern-not: '"..."'
           - focus-metavariable: $VALUE
+      - label: STATEMENT
         exact: true
+        patterns:
+          - *mentions-sql
+          - *built
+          - metavariable-regex:
+              metavariable: $TEXT
+              regex: (?is).\s*(?:select\s.*\bfrom\s.*\bwhere\s|insert\s+into\s|update\s+\S+\s+set\s|delete\s+from\s)
+          - metavariable-regex: *datum
+          - *unknown
+          - focus-metavariable: $VALUE
     pattern-sanitizers: [*converted, *looked-up, *tagged]
     pattern-sinks:
-      - patterns: *query
+      - requires: FRAGMENT
+        patterns: *query
+      - requires: STATEMENT # A whole statement, handed to the project's own wrapper.
+        patterns:
+          - pattern-either:
+              - patterns:
+                  - pattern: $RUN($SQL, ...)
+                  - metavariable-regex:
+                      metavariable: $RUN
+                      regex: (?i)^(?:[\w.]+\.)?(?:run|all|get|exec|select|fetch|\w+query)\w*$
+              - pattern: return $SQL
+          - metavariable-regex:
+              metavariable: $SQL
+              regex: ^(?:["'`]|\w*(?i:sql|query)$)
+          - focus-metavariable: $SQL
 
   - id: javascript-nosql-injection
     message: Request data that may be an object of operators is used in a MongoDB filter
@@ -92,14 +122,13 @@ rules:
       taint_assume_safe_indexes: true
     pattern-sources:
       - pattern: JSON.parse(req.$PART.$FIELD)
-      - patterns:
-          - pattern-either:
-              - pattern: $REQ.body
-              - pattern: $REQ.query
-              - pattern: $REQ.json()
-          - metavariable-regex:
-              metavariable: $REQ
-              regex: ^(?:ctx\.)?(?:req|request)$
+      - pattern: req.body
+      - pattern: req.query
+      - pattern: req.json()
+      - pattern: request.body
+      - pattern: request.query
+      - pattern: request.json()
+      - pattern: ctx.request.body
     pattern-sanitizers:
       - pattern: new $TYPE(...)
       - pattern: "`...${$PIECE}...`"
@@ -111,6 +140,7 @@ rules:
           - focus-metavariable: $VALUE
     pattern-sinks:
       - patterns:
+          - *serves
           - pattern: $MODEL.$FIND($FILTER, ...)
           - metavariable-regex:
               metavariable: $FIND
@@ -128,6 +158,7 @@ rules:
       cwe: CWE-943
       fix: Use query operators in place of $where, which runs its text as JavaScript in the database.
     patterns:
+      - pattern-regex: (?s)\A(?=.*?\$where).*
       - pattern: "({..., $KEY: $SCRIPT, ...})"
       - metavariable-regex:
           metavariable: $KEY
@@ -163,6 +194,7 @@ rules:
       cwe: CWE-90
       fix: Escape the value for LDAP filters, or build the filter from filter objects.
     patterns:
+      - pattern-regex: (?s)\A(?=.*?\((?:uid|cn|mail|sAMAccountName|userPrincipalName)=).*
       - pattern-either:
           - pattern: $TEXT + $VALUE
           - *template

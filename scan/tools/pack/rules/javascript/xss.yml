@@ -13,14 +13,14 @@ rules:
       - *request
       - label: HTML
         requires: INPUT
-        pattern-either:
-          - patterns:
-              - pattern-either:
-                  - pattern: $TEXT + $VALUE
-                  - *template
-              - metavariable-regex: &markup
-                  metavariable: $TEXT
-                  regex: (?s).*<(?:[a-zA-Z][a-zA-Z1-6]*[\s>]|/[a-z])
+        patterns:
+          - *serves
+          - pattern-either:
+              - pattern: $TEXT + $VALUE
+              - *template
+          - metavariable-regex: &markup
+              metavariable: $TEXT
+              regex: (?s).*<(?:[a-zA-Z][a-zA-Z1-6]*[\s>]|/[a-z])
     pattern-sanitizers:
       - *converted
       - *looked-up
@@ -31,6 +31,7 @@ rules:
     pattern-sinks:
       - requires: HTML
         patterns: &respond
+          - pattern-regex: (?s)\A(?=.*?(?:\.(?:send|write|end|html|response)\(|ctx\.body\s*=\s*[^\s{]|Response\()).*
           - pattern-either:
               - patterns:
                   - pattern: $RES.$SEND($BODY, ...)
@@ -46,7 +47,7 @@ rules:
               - pattern: h.response($BODY)
           - metavariable-regex:
               metavariable: $BODY
-              regex: ^[^{\[]
+              regex: ^(?![{\[]|svg$)
           - focus-metavariable: $BODY
 
   - id: javascript-xss-unescaped
@@ -65,6 +66,7 @@ rules:
       - label: STORED
         exact: true
         patterns:
+          - pattern-regex: (?s)\A(?=.*?<(?:/[a-z]|img|input|br)).*
           - pattern-either:
               - pattern: $TEXT + $VALUE
               - *template
@@ -139,6 +141,7 @@ rules:
       - label: INPUT
         exact: true
         patterns:
+          - pattern-regex: (?s)\A(?=.*?<(?:/[a-z]|img|input|br)).*
           - pattern-either:
               - pattern: $TEXT + $VALUE
               - *template
@@ -202,4 +205,6 @@ rules:
     metadata:
       cwe: CWE-79
       fix: Leave autoescape on, and mark only trusted values as safe.
-    pattern: "({..., autoescape: false, ...})"
+    patterns:
+      - pattern-regex: '\bautoescape\s*:\s*false'
+      - pattern-inside: "({autoescape: false})"
