@@ -11,7 +11,8 @@ import (
 // releases and the common kinds of pre-release, which is enough to name a fix.
 type Order func(a, b string) int
 
-func (o Order) compare(a, b string) int {
+// Compare is negative if a is the earlier.
+func (o Order) Compare(a, b string) int {
 	if o != nil {
 		return o(a, b)
 	}
@@ -67,7 +68,7 @@ func compareParts(a, b string) int {
 func (r Record) Affects(q Query, order Order) bool {
 	return slices.ContainsFunc(r.about(q.Package), func(a Affected) bool {
 		return slices.ContainsFunc(a.Ranges, func(r Range) bool { return r.holds(q.Version, order) }) ||
-			slices.ContainsFunc(a.Versions, func(v string) bool { return v == q.Version || order.compare(v, q.Version) == 0 })
+			slices.ContainsFunc(a.Versions, func(v string) bool { return v == q.Version || order.Compare(v, q.Version) == 0 })
 	})
 }
 
@@ -82,18 +83,18 @@ func (r Range) holds(version string, order Order) bool {
 	for _, e := range r.Events {
 		switch {
 		case e.Limit != "":
-			limited, belowLimit = true, belowLimit || e.Limit == "*" || order.compare(version, e.Limit) < 0
+			limited, belowLimit = true, belowLimit || e.Limit == "*" || order.Compare(version, e.Limit) < 0
 		case e.Introduced == "0":
 			start = cmp.Or(start, "0")
-		case e.Introduced != "" && order.compare(e.Introduced, version) <= 0 && (start == "" || start == "0" || order.compare(e.Introduced, start) > 0):
+		case e.Introduced != "" && order.Compare(e.Introduced, version) <= 0 && (start == "" || start == "0" || order.Compare(e.Introduced, start) > 0):
 			start = e.Introduced
 		}
 	}
 	ends := func(e Event) bool {
 		if e.Fixed != "" {
-			return order.compare(e.Fixed, version) <= 0 && (start == "0" || order.compare(e.Fixed, start) > 0)
+			return order.Compare(e.Fixed, version) <= 0 && (start == "0" || order.Compare(e.Fixed, start) > 0)
 		}
-		return e.LastAffected != "" && order.compare(e.LastAffected, version) < 0 && (start == "0" || order.compare(e.LastAffected, start) >= 0)
+		return e.LastAffected != "" && order.Compare(e.LastAffected, version) < 0 && (start == "0" || order.Compare(e.LastAffected, start) >= 0)
 	}
 	return start != "" && limited == belowLimit && !slices.ContainsFunc(r.Events, ends)
 }
@@ -106,14 +107,14 @@ func fix(q Query, records []Record, order Order) string {
 		for _, a := range r.about(q.Package) {
 			for _, history := range a.Ranges {
 				for _, e := range history.Events {
-					if history.Type != "GIT" && e.Fixed != "" && order.compare(e.Fixed, q.Version) > 0 {
+					if history.Type != "GIT" && e.Fixed != "" && order.Compare(e.Fixed, q.Version) > 0 {
 						fixes = append(fixes, e.Fixed)
 					}
 				}
 			}
 		}
 	}
-	slices.SortFunc(fixes, func(a, b string) int { return cmp.Or(order.compare(a, b), cmp.Compare(a, b)) })
+	slices.SortFunc(fixes, func(a, b string) int { return cmp.Or(order.Compare(a, b), cmp.Compare(a, b)) })
 	for i, version := range fixes {
 		if i == len(fixes)-1 || !slices.ContainsFunc(records, func(r Record) bool { return r.Affects(Query{q.Package, version}, order) }) {
 			return version
