@@ -127,15 +127,16 @@ func (s *Survey) Literal(f decide.Finding, from, to int) decide.Finding {
 }
 
 // Leak returns the finding for text[from:to], which another scanner's rule
-// matched by its looks. What our rules also match keeps their id, rating and
-// place, and is no finding if they drop it. A generic rule goes by a name alone,
-// and blocks nothing that ours do not.
+// matched by its looks. What Scan reports keeps its id, rating and line. What a
+// rule of ours for that kind of secret dropped is no finding, and neither is
+// what only a generic rule, which goes by a name alone, has matched.
 func (s *Survey) Leak(rule string, generic bool, from, to int) (f decide.Finding, found bool) {
 	c := overlapping(s.chosen, from, to)
 	if c == nil {
 		c = &candidate{rule: rule, class: match.Prefixed, value: string(s.text[from:to]), extent: extent{from, to, from, to}}
+		dropped := slices.ContainsFunc(s.all, func(o candidate) bool { return o.specific() && o.start < to && from < o.end })
 		switch {
-		case generic, overlapping(s.all, from, to) != nil, len(c.value) < minValue, isName(c.value), isReference(c.value),
+		case generic, dropped, len(c.value) < minValue, isName(c.value), isReference(c.value),
 			isPlaceholder(c.value), isStock(c.value), insideBase64(s.text, from, to), !isRandom(c.value):
 			return f, false
 		case endsIn(rule, publicRules...):

@@ -2,4 +2,4 @@
 
 package secrets
 
-const version = "betterleaks-v1.10.1+e66a297f70b1"
+const version = "betterleaks-v1.10.1+d219c3d805e0"

@@ -18,18 +18,17 @@ func (f *file) survey() *secrets.Survey {
 // span returns the bytes of the lines from first to last, which count from 1,
 // without the final newline. It is empty for lines that the file lacks.
 func (f *file) span(first, last int) (from, to int) {
-	line, at := 0, 0
-	for text := range bytes.Lines(f.text) {
-		if line++; line == first {
-			from = at
-		}
-		if at += len(text); line >= first && first > 0 {
-			if to = at - (len(text) - len(bytes.TrimRight(text, "\r\n"))); line >= last {
-				break
-			}
+	if f.ends == nil {
+		f.ends = []int{0}
+		for line := range bytes.Lines(f.text) {
+			f.ends = append(f.ends, f.ends[len(f.ends)-1]+len(line))
 		}
 	}
-	return from, to
+	if first < 1 || first >= len(f.ends) {
+		return 0, 0
+	}
+	from, to = f.ends[first-1], f.ends[min(max(first, last), len(f.ends)-1)]
+	return from, from + len(bytes.TrimRight(f.text[from:to], "\r\n"))
 }
 
 // lines returns the lines from first to last, redacted as part of their file.

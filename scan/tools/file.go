@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -42,6 +43,8 @@ type file struct {
 	// key is what the cache knows it by.
 	key      string
 	surveyed *secrets.Survey
+	// ends has the offset after each line, once span needs it.
+	ends []int
 }
 
 // mark gives the file a bucket, unless it has a worse one. The detail is the
@@ -63,7 +66,35 @@ func (f *file) mark(bucket decide.Bucket, detail string) {
 // No field may quote the file, except through f.lines.
 func (f *file) report(line int, finding decide.Finding) {
 	finding.Places = []decide.Place{{Line: line, Excerpt: f.excerpt(line)}}
-	f.findings = append(f.findings, finding)
+	f.add(finding)
+}
+
+// The limits on one file's findings.
+const (
+	maxListed   = 200
+	maxFindings = 2000
+)
+
+// add takes a finding that has its place. It leaves out one that it has on that
+// line already, and past maxListed those that cannot block.
+func (f *file) add(finding decide.Finding) {
+	if f.flooded() || len(f.findings) >= maxListed && !finding.Severity.Serious() {
+		return
+	}
+	i := slices.IndexFunc(f.findings, func(old decide.Finding) bool { return old.ID == finding.ID && old.First().Line == finding.First().Line })
+	if i < 0 {
+		f.findings = append(f.findings, finding)
+	} else if finding.Severity.Serious() && !f.findings[i].Severity.Serious() {
+		f.findings[i] = finding
+	}
+}
+
+// flooded reports whether the file has no room for another finding, which makes it oversize.
+func (f *file) flooded() bool {
+	if len(f.findings) >= maxFindings {
+		f.mark(decide.Oversize, fmt.Sprintf("it has more than the limit of %d findings", maxFindings))
+	}
+	return len(f.findings) >= maxFindings
 }
 
 // load reads a file, or as much of it as the limit allows.

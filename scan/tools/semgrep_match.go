@@ -92,12 +92,17 @@ func reportMatches(b *batch, results []semgrepResult) {
 	// Of the rules that see one flaw in one place, the most severe speaks.
 	order := []decide.Severity{decide.Critical, decide.High, decide.Medium, decide.Low}
 	slices.SortFunc(results, func(a, b semgrepResult) int {
-		return cmp.Or(cmp.Compare(a.Start.Line, b.Start.Line), slices.Index(order, a.severity())-slices.Index(order, b.severity()), cmp.Compare(a.Rule, b.Rule))
+		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Start.Line, b.Start.Line),
+			slices.Index(order, a.severity())-slices.Index(order, b.severity()), cmp.Compare(a.Rule, b.Rule))
 	})
-	seen := map[string]bool{}
-	for _, r := range results {
+	for i, r := range results {
 		f := b.file(r.Path)
 		finding, line := r.finding(), r.Start.Line
+		// One long line can have thousands of matches, which are one finding.
+		if last := results[max(i-1, 0)]; f.flooded() || i > 0 && r.meta("secret") != "true" &&
+			last.Path == r.Path && last.Rule == r.Rule && last.Start.Line == line && last.End.Line == r.End.Line {
+			continue
+		}
 		// Semgrep puts pieces of the match in a message that asks for them.
 		finding.Title, _, _ = strings.Cut(shorten(scan.Redact(f.survey().Hide(r.Extra.Message)), 160), ". ")
 		if r.meta("secret") == "true" {
@@ -109,10 +114,7 @@ func reportMatches(b *batch, results []semgrepResult) {
 		if note := cmp.Or(asideOf(f), minifiedAt(f, line)); note != "" && finding.Severity.Serious() {
 			finding.Severity, finding.Note = decide.Medium, note
 		}
-		if place := fmt.Sprint(r.Path, " ", line, finding.ID); !seen[place] {
-			seen[place] = true
-			f.report(line, finding)
-		}
+		f.report(line, finding)
 	}
 }
 

@@ -78,6 +78,7 @@ func New(setting func(name string) string, o Options) ([]scan.Scanner, error) {
 	}
 	adapters := []adapter{
 		semgrep(s),
+		gitleaks(),
 	}
 	scanners := make([]scan.Scanner, len(adapters))
 	for i, a := range adapters {
