@@ -12,9 +12,18 @@ rules:
     pattern-sources: [*request, *decoded]
     pattern-sanitizers:
       - *converted
+      - *looked-up
       - *opaque
       - *checked
       - *after-host
+      - patterns: # What follows a base address.
+          - pattern-either:
+              - pattern: $BASE + $REST
+              - pattern: fmt.Sprintf($BASE, ..., $REST, ...)
+          - metavariable-regex:
+              metavariable: $BASE
+              regex: ^[\w.]+$
+          - focus-metavariable: $REST
       - &own-address
         pattern-either:
           - pattern: $REQ.URL.Path
@@ -56,7 +65,7 @@ rules:
           - metavariable-regex:
               metavariable: $PARAMETER
               regex: (?i)^(?:target|image|remote|webhook|callback|avatar|raw)?url$
-    pattern-sanitizers: [*converted, *after-host, *own-address]
+    pattern-sanitizers: [*converted, *looked-up, *after-host, *own-address]
     pattern-sinks:
       - requires: INPUT
         patterns: *call
@@ -80,6 +89,7 @@ rules:
     pattern-sources: [*request, *decoded]
     pattern-sanitizers:
       - *converted
+      - *looked-up
       - *after-host
       - *own-address
       - exact: true

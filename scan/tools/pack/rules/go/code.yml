@@ -10,7 +10,7 @@ rules:
     options: *options
     pattern-propagators: *carriers
     pattern-sources: [*request, *decoded]
-    pattern-sanitizers: [*converted, *opaque, *checked]
+    pattern-sanitizers: [*converted, *looked-up, *opaque, *checked]
     pattern-sinks:
       - requires: INPUT
         patterns: &shell
@@ -52,7 +52,7 @@ rules:
               - pattern: fmt.Sprintf(...)
               - pattern: $LEFT + $RIGHT
           - pattern-not: '"..."'
-    pattern-sanitizers: [*converted]
+    pattern-sanitizers: [*converted, *looked-up]
     pattern-sinks:
       - requires: INPUT or UNKNOWN
         patterns: *shell
@@ -94,7 +94,7 @@ rules:
     options: *options
     pattern-propagators: *carriers
     pattern-sources: [*request, *decoded]
-    pattern-sanitizers: [*converted]
+    pattern-sanitizers: [*converted, *looked-up]
     pattern-sinks:
       - requires: INPUT
         patterns:

@@ -12,6 +12,7 @@ rules:
     pattern-sources: [*request, *decoded]
     pattern-sanitizers:
       - *converted
+      - *looked-up
       - *opaque
       - *checked
       - &file-name
@@ -65,6 +66,7 @@ rules:
           - pattern: fmt.Sprintf(...)
     pattern-sanitizers:
       - *converted
+      - *looked-up
       - *file-name
       - &confined
         by-side-effect: true

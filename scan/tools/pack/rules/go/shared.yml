@@ -48,6 +48,11 @@ shared:
       - pattern-either:
           - pattern: json.NewDecoder($REQ.Body).Decode(&$TARGET)
           - patterns:
+              - pattern-inside: |
+                  $DECODER := json.NewDecoder(($REQ : *http.Request).Body)
+                  ...
+              - pattern: $DECODER.Decode(&$TARGET)
+          - patterns:
               - pattern: $CONTEXT.$BIND(&$TARGET)
               - metavariable-regex:
                   metavariable: $BIND
@@ -62,15 +67,6 @@ shared:
         - pattern: func $FUNCTION(..., $PARAMETER string, ...) {...}
         - pattern: func ($RECEIVER $TYPE) $FUNCTION(..., $PARAMETER string, ...) {...}
     - focus-metavariable: $PARAMETER
-
-  joined: &joined
-    label: JOINED
-    requires: INPUT
-    patterns:
-      - *serves
-      - pattern-either:
-          - pattern: $LEFT + $RIGHT
-          - pattern: fmt.Sprintf(...)
 
   carriers: &carriers
     - pattern: $BUILDER.WriteString($TEXT)
@@ -95,6 +91,18 @@ shared:
               regex: (?s)^["`](?!.*%[-+#\[\]\d.]*[svq]).*["`]$
       - pattern: $ERROR.Error()
 
+  # A record that a value selects is not that value.
+  looked-up: &looked-up
+    exact: true
+    patterns:
+      - pattern: $STORE.$FIND(...)
+      - metavariable-regex:
+          metavariable: $STORE
+          regex: (?i)^(?:[\w.]*(?:store|storage|repo|repository|service|svc|cache|queries|models?)|\w+\.\w+s)$
+      - metavariable-regex:
+          metavariable: $FIND
+          regex: ^(?:Get|Find|Load|\w+By[A-Z])
+
   # Results of code that cannot be seen from here, which may be a check. The
   # engine does not look for sinks in a call that is a sanitiser, so the name of
   # every sink of a blocking rule is excepted, after the calls that keep text
@@ -103,6 +111,8 @@ shared:
     exact: true
     patterns:
       - pattern: $CALL(...)
+      # A sanitiser hides those within it, so none may hold a function.
+      - pattern-not-regex: \bfunc\(
       - metavariable-regex:
           metavariable: $CALL
           regex: >-

@@ -9,8 +9,29 @@ rules:
     mode: taint
     options: *options
     pattern-propagators: *carriers
-    pattern-sources: [*request, *decoded, *joined]
-    pattern-sanitizers: [*converted, *opaque, *checked]
+    pattern-sources:
+      - *request
+      - *decoded
+      - label: JOINED
+        requires: INPUT
+        patterns:
+          - *serves
+          - pattern-either:
+              - pattern: $TEXT + $VALUE
+              - pattern: fmt.Sprintf($TEXT, ...)
+          - metavariable-regex:
+              metavariable: $TEXT
+              regex: (?is)\w*(?:sql|query)$|.*(?:\b(?:select|insert\s+into|update|delete\s+from|where|order\s+by|values|like|limit|and|or)\s|\s=\s|=\s*')
+    pattern-sanitizers:
+      - *converted
+      - *looked-up
+      - *opaque
+      - *checked
+      - patterns: # Fields whose type cannot be seen, but which are numbers.
+          - pattern: $STRUCT.$FIELD
+          - metavariable-regex:
+              metavariable: $FIELD
+              regex: ^(?:Limit|Offset|Page|PageSize|PerPage)$
     pattern-sinks:
       - requires: JOINED
         patterns: &query
@@ -69,16 +90,17 @@ rules:
                   - metavariable-regex: # The value goes where data goes.
                       metavariable: $TEXT
                       regex: (?is).*(?:[=<>(,]|\b(?:like|by|limit|offset))\s*['"\\%]*(?:%[sv]|["`]$)
+              - pattern: fmt.Sprintf("=~/(?is).*(where|values|set) .*'%*%[sv]/", ..., $VALUE, ...)
           - metavariable-regex: # Not names that say the value is SQL itself.
               metavariable: $VALUE
-              regex: (?s)^(?!(?i:.*(?:table|schema|placeholder|clause|cond|where|sql|columns|fields|join\(|len\(|repeat\(|param(?:index|count)|arg(?:s|n|id|idx|index|count|pos)))|["`\d])
+              regex: (?s)^(?!(?i:.*(?:\.build|table|schema|placeholder|marks$|clause|cond|where|sql|columns|fields|join\(|len\(|repeat\(|param(?:index|count)|arg(?:s|n|id|idx|index|count|pos)))|["`\d])
           - metavariable-pattern:
               metavariable: $VALUE
               patterns:
                 - pattern: $ANY
                 - pattern-not: '"..."'
           - focus-metavariable: $VALUE
-    pattern-sanitizers: [*converted]
+    pattern-sanitizers: [*converted, *looked-up]
     pattern-sinks:
       - patterns: *query
 

@@ -22,7 +22,7 @@ rules:
           - metavariable-regex: &markup
               metavariable: $TEXT
               regex: (?s).*<(?:[a-zA-Z][a-zA-Z1-6]*[\s>]|/[a-z])
-    pattern-sanitizers: [*converted, *opaque, *checked]
+    pattern-sanitizers: [*converted, *looked-up, *opaque, *checked, {pattern: json.Marshal(...)}]
     pattern-sinks:
       - requires: HTML
         patterns: &respond
@@ -72,6 +72,7 @@ rules:
     pattern-sources: [*request, *decoded]
     pattern-sanitizers:
       - *converted
+      - *looked-up
       - exact: true
         patterns:
           - pattern: $CALL(...)

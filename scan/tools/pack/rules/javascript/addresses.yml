@@ -15,6 +15,7 @@ rules:
       - *looked-up
       - *opaque
       - *checked
+      - *checked-field
       - *after-host
       - &own-address
         patterns:
@@ -25,12 +26,16 @@ rules:
               - pattern: $REQ.nextUrl.clone()
               - pattern: $REQ.nextUrl.origin
               - pattern: $BASE + req.url
-      - &own-url
-        pattern-either:
-          - pattern: req.url
-          - pattern: request.url
-      - &parsed
-        by-side-effect: true
+      - pattern-regex: '`\$\{[^}`]*\}\K[^`\n]*`' # What follows a base address.
+      - patterns:
+          - pattern: $BASE + $REST
+          - metavariable-regex:
+              metavariable: $BASE
+              regex: ^[\w.]+$
+          - focus-metavariable: $REST
+      - pattern: req.url
+      - pattern: request.url
+      - by-side-effect: true
         patterns:
           - pattern-inside: |
               $PARSED = new URL($VALUE, ...);
@@ -54,7 +59,7 @@ rules:
                       regex: ^(?:(?:axios|got|needle|superagent|request|undici|https?|this\.httpService(?:\.axiosRef)?)\.(?:get|post|put|patch|delete|head|request|stream)|axios|got|request|page\.goto)$
                   - metavariable-regex:
                       metavariable: $URL
-                      regex: ^(?!\{|\w*(?i:options|opts|config)$)
+                      regex: ^(?!\{|\w*(?i:options|opts|config|params|settings|request|payload)$)
               - pattern: fetch($URL, ...)
               - pattern: needle("...", $URL, ...)
           - focus-metavariable: $URL
@@ -111,7 +116,17 @@ rules:
     mode: taint
     options: *options
     pattern-propagators: *collections
-    pattern-sources: [*request, *page]
+    pattern-sources:
+      - *request
+      - *page
+      - label: INPUT
+        patterns:
+          - pattern-regex: (?s)\A(?=.*?res\.redirect\().*
+          - *function
+          - metavariable-regex:
+              metavariable: $PARAMETER
+              regex: (?i)^(?:redirect(?:Page|To|Url)|return(?:To|Url)|nextUrl)$
+          - focus-metavariable: $PARAMETER
     pattern-sanitizers:
       - *converted
       - *looked-up

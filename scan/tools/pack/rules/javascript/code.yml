@@ -10,7 +10,7 @@ rules:
     options: *options
     pattern-propagators: *collections
     pattern-sources: [*request]
-    pattern-sanitizers: [*converted, *looked-up, *opaque, *checked]
+    pattern-sanitizers: [*converted, *looked-up, *opaque, *checked, *checked-field]
     pattern-sinks:
       - requires: INPUT
         patterns: &shell
@@ -65,7 +65,7 @@ rules:
     options: *options
     pattern-propagators: *collections
     pattern-sources: [*request, *page]
-    pattern-sanitizers: [*converted, *looked-up, *opaque, *checked]
+    pattern-sanitizers: [*converted, *looked-up, *opaque, *checked, *checked-field]
     pattern-sinks:
       - requires: INPUT
         patterns: &evaluate

@@ -155,7 +155,9 @@ rules:
       cwe: CWE-347
       fix: List only the algorithm that signs your tokens.
     pattern-either:
-      - pattern: '$JWT.verify(..., {algorithms: [..., "none", ...]}, ...)'
+      - patterns:
+          - pattern-regex: '\balgorithms\s*:\s*\[[^\]]*["'']none["'']'
+          - pattern-inside: '({algorithms: [..., "none", ...]})'
       - pattern: jwt.decode($TOKEN, $KEY, true)
 
   - id: javascript-jwt-unverified
@@ -187,7 +189,9 @@ rules:
     metadata:
       cwe: CWE-613
       fix: Remove ignoreExpiration, and issue a new token when one expires.
-    pattern: "({..., ignoreExpiration: true, ...})"
+    patterns:
+      - pattern-regex: '\bignoreExpiration\s*:\s*true'
+      - pattern-inside: "({ignoreExpiration: true})"
 
   - id: javascript-key-in-code
     message: A signing or encryption key is written in the code
@@ -274,4 +278,4 @@ rules:
           regex: (?i)^(?:u|\w*user|account|rows?|results?)(?:\[0\])?$
       - metavariable-regex:
           metavariable: $GIVEN
-          regex: ^(?:req\.\w+\.)?password$
+          regex: ^(?:req\.\w+\.|auth\.|credentials\.)?password$

@@ -15,6 +15,7 @@ rules:
       - *looked-up
       - *opaque
       - *checked
+      - *checked-field
       - &file-name
         pattern-either:
           - pattern: $PATH.basename(...)
@@ -28,6 +29,8 @@ rules:
               - metavariable-regex:
                   metavariable: $FIELD
                   regex: ^(?:path|filepath|filename|tempFilePath|destination)$
+      - pattern: $REQ.file # The multipart parser keeps only the base name, unless told otherwise.
+      - pattern: $REQ.files
     pattern-sinks:
       - requires: INPUT
         patterns: &file

@@ -32,15 +32,13 @@ rules:
       cwe: CWE-1321
       fix: Skip the keys __proto__, constructor and prototype.
     patterns:
-      - pattern-inside: function $MERGE($TARGET, $SOURCE, ...) {...}
-      - pattern-regex: \w+\(\w+\[\w+\], *\w+\[\w+\][^)]*\)
       - pattern: $MERGE($TARGET[$KEY], $SOURCE[$KEY], ...)
+      - metavariable-regex:
+          metavariable: $MERGE
+          regex: (?i)^(?:this\.)?\w*(?:merge|extend|assign)\w*$
+      - pattern-regex: (?s)\A(?=.*?\w\[\w+\], *\w+\[).*
       - pattern-not-inside:
-          patterns:
-            - pattern: function $MERGE(...) { $...BODY }
-            - metavariable-regex:
-                metavariable: $...BODY
-                regex: (?s).*(?:__proto__|\.(?:has|includes)\(|is\w*(?:Safe|Unsafe|Valid)\w*\()
+          pattern-regex: (?s)\A(?=.*?["']__proto__["']).*
 
   - id: javascript-mass-assignment
     message: A whole request body is written to a record

@@ -60,7 +60,12 @@ rules:
               metavariable: $ORIGIN
               regex: ^(?:["']\*["']|origin\b|req\.(?:headers\.origin|\w+\(.[oO]rigin))
           - pattern-regex: (?s)\A(?=.*?Access-Control-Allow-Credentials).*
-          - pattern-not-inside: if (<... $LIST.$HAS(...) ...>) {...}
+          - pattern-not-inside:
+              patterns:
+                - pattern: if ($CHECK) {...}
+                - metavariable-regex:
+                    metavariable: $CHECK
+                    regex: (?is).*(?:includes|\.has|indexOf|test|match|allow|valid|trust|==)
 
   - id: javascript-csrf-off
     message: Protection from cross-site request forgery is turned off

@@ -41,6 +41,8 @@ shared:
               - metavariable-regex:
                   metavariable: $PART
                   regex: ^(?:query|body|params?|headers?|cookies|url|originalUrl|path|files?|payload|rawBody|nextUrl|get|json|formData|text)$
+          - pattern: searchParams.get(...)
+          - pattern: $ADDRESS.searchParams.get(...)
           - pattern: ctx.query
           - pattern: ctx.params
           - pattern: ctx.headers
@@ -123,6 +125,11 @@ shared:
       - pattern: $VALUE * $FACTOR
       - pattern: $VALUE - $TERM
       - pattern: new Date(...)
+      - patterns: # Placeholders, or a conversion of each item.
+          - pattern: $LIST.map($EACH)
+          - metavariable-regex:
+              metavariable: $EACH
+              regex: (?s)\(\s*(?:\)|_)|.*(?:["']\?["']|`\$\$|Number|parseInt|scape)
 
   # A record that a value selects is not that value.
   looked-up: &looked-up
@@ -132,12 +139,13 @@ shared:
           - pattern: $STORE.$FIND(...)
           - metavariable-regex:
               metavariable: $FIND
-              regex: ^(?:find|get\w*By)
+              regex: ^(?:find|load|get\w*By)
       - patterns:
           - pattern: $STORE.get($KEY)
           - metavariable-regex:
               metavariable: $STORE
               regex: (?i)^[\w.]*(?:map|cache|store|redis|(?<!axio)(?<!http)(?<!param)(?<!header)(?<!cookie)s)$
+      - pattern: jwt.verify(...)
       - pattern: await $DB.query(...)
       - pattern: $DB.prepare(...).$RUN(...)
       - patterns:
@@ -154,6 +162,8 @@ shared:
     exact: true
     patterns:
       - pattern: $CALL(...)
+      # A sanitiser hides those within it, so none may hold a function.
+      - pattern-not-regex: =>|\bfunction\b|\)\s*\{
       - metavariable-regex:
           metavariable: $CALL
           regex: >-
@@ -188,6 +198,16 @@ shared:
                   metavariable: $TEST
                   regex: ^(?:startsWith|includes|indexOf|match|path\.\w+)$
       - focus-metavariable: $VALUE
+
+  # The same for a field that is read from the request again after its test.
+  checked-field: &checked-field
+    patterns:
+      - pattern: req.$PART.$FIELD
+      - pattern-either:
+          - pattern-inside: |
+              if (<... !$TEST(req.$PART.$FIELD) ...>) ...
+              ...
+          - pattern-inside: if (<... $TEST(req.$PART.$FIELD) ...>) ...
 
   # The part of an address after its host, or of an address within this site.
   after-host: &after-host

@@ -9,12 +9,25 @@ rules:
     mode: taint
     options: *options
     pattern-propagators: *collections
-    pattern-sources: [*request, *joined]
+    pattern-sources:
+      - *request
+      - label: JOINED
+        requires: INPUT
+        patterns:
+          - *serves
+          - &built
+            pattern-either:
+              - pattern: $TEXT + $VALUE
+              - *template
+          - metavariable-regex:
+              metavariable: $TEXT
+              regex: (?is)\w*(?:sql|query)$|.*(?:\b(?:select|insert\s+into|update|delete\s+from|where|order\s+by|values|like|limit|and|or)\s|\s=\s|=\s*')
     pattern-sanitizers:
       - *converted
       - *looked-up
       - *opaque
       - *checked
+      - *checked-field
       - &tagged
         patterns:
           - pattern: $TAG`...`
@@ -58,21 +71,20 @@ rules:
     options: *options
     pattern-propagators: *collections
     pattern-sources:
+      - *request
+      - *joined
       - label: FRAGMENT
         exact: true
         patterns:
           - &mentions-sql
             pattern-regex: (?s)\A(?=.*?(?:\b(?:SELECT|WHERE|INSERT|UPDATE|LIKE|ORDER\sBY)\s|(?i:select\s[^\n]*\sfrom\s|insert\sinto|delete\sfrom|\swhere\s[\w.]+\s*(?:=|like))|Raw\(|\.(?:raw|literal|where|andWhere)\()).*
-          - &built
-            pattern-either:
-              - pattern: $TEXT + $VALUE
-              - *template
+          - *built
           - metavariable-regex:
               metavariable: $TEXT
               regex: (?is).*(?:\b(?:select\s.*\bfrom|insert\s+into|update\s.*\bset|delete\s+from|where|order\s+by|values|like|limit|and|or)\b|=\s*')
           - metavariable-regex: &datum # Not constants, nor names that say the value is SQL itself.
               metavariable: $VALUE
-              regex: (?s)^(?!(?:\w+\.)*[A-Z_0-9]+$|process\.env|(?i:.*(?:table|schema|placeholder|clause|condition|where|sql|(?:base|sub|count|inner)query|columns|fields|param(?:index|count)|\.join\(|\.length|\?\s*["'`])))[\w(]
+              regex: (?s)^(?!(?:\w+\.)*[A-Z_0-9]+$|process\.env|(?i:.*(?:table|schema|placeholder|marks$|clause|condition|where|sql|(?:base|sub|count|inner)query|columns|fields|param(?:index|count)|\.join\(|\.length|\?\s*["'`])))[\w(]
           - &unknown
             metavariable-pattern:
               metavariable: $VALUE
@@ -95,6 +107,12 @@ rules:
     pattern-sinks:
       - requires: FRAGMENT
         patterns: *query
+      - requires: JOINED
+        patterns:
+          - patterns: *query
+          - metavariable-regex:
+              metavariable: $SQL
+              regex: ^["'`]
       - requires: STATEMENT # A whole statement, handed to the project's own wrapper.
         patterns:
           - pattern-either:

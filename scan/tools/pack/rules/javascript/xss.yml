@@ -26,6 +26,7 @@ rules:
       - *looked-up
       - *opaque
       - *checked
+      - *checked-field
       - &tagged
         pattern: $TAG`...`
     pattern-sinks:
@@ -47,7 +48,10 @@ rules:
               - pattern: h.response($BODY)
           - metavariable-regex:
               metavariable: $BODY
-              regex: ^(?![{\[]|svg$)
+              regex: ^(?![{\[]|(?:svg|xml|json|result|response|payload)$)
+          - pattern-not-inside: |
+              $RESPONSE.$SET(..., "=~/^(text.plain|(application|text).(json|xml|csv))/");
+              ...
           - focus-metavariable: $BODY
 
   - id: javascript-xss-unescaped
@@ -109,7 +113,7 @@ rules:
     options: *options
     pattern-propagators: *collections
     pattern-sources: [*page]
-    pattern-sanitizers: [*converted, *looked-up, *opaque, *checked]
+    pattern-sanitizers: [*converted, *looked-up, *opaque, *checked, *checked-field]
     pattern-sinks:
       - requires: INPUT
         patterns:
