@@ -78,6 +78,7 @@ func New(setting func(name string) string, o Options) ([]scan.Scanner, error) {
 	}
 	adapters := []adapter{
 		semgrep(s),
+		checkov(), cfnLint(), zizmor(),
 		gitleaks(),
 	}
 	scanners := make([]scan.Scanner, len(adapters))
