@@ -74,7 +74,7 @@ func (b *batch) exec(ctx context.Context, args ...string) (confine.Output, error
 	}
 	out, err := confine.Run(ctx, confine.Command{
 		Path: b.program, Args: args, Dir: b.dir, Scratch: b.root,
-		Env:  append(environment(b.program, filepath.Join(b.root, "home"), filepath.Join(b.root, "tmp"), t.network), b.env...),
+		Env:  slices.Concat(environment(b.program, filepath.Join(b.root, "home"), filepath.Join(b.root, "tmp"), t.network), t.env, b.env),
 		Read: readable, Private: s.private, Network: t.network,
 		Timeout: s.timeout, Memory: s.memory,
 	})

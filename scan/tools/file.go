@@ -39,6 +39,8 @@ type file struct {
 	findings []decide.Finding
 	// within is scan.Outcome's Within.
 	within map[string]int
+	// packages are those of a lockfile that an audit asks about.
+	packages []scan.Package
 
 	// key is what the cache knows it by.
 	key      string

@@ -35,6 +35,7 @@ func semgrep(s *settings) adapter {
 	a := adapter{
 		name: "semgrep", install: "pipx install semgrep", limit: 2 << 20, batch: 200,
 		network: len(s.registryRules) > 0, readable: s.ruleFolders, prepare: prepareSource,
+		env:     []string{"SEMGREP_ENABLE_VERSION_CHECK=0", "SEMGREP_SEND_METRICS=off"},
 		version: func() string { return fmt.Sprint(pack.Version(), s.registryRules, stampFolders(s.ruleFolders)) },
 		run:     func(ctx context.Context, b *batch) error { return runSemgrep(ctx, b, s) },
 	}
@@ -78,6 +79,11 @@ type semgrepError struct {
 }
 
 func runSemgrep(ctx context.Context, b *batch, s *settings) error {
+	for _, folder := range s.ruleFolders {
+		if stamps := stampFolders([]string{folder}); !strings.Contains(stamps, ".yml ") && !strings.Contains(stamps, ".yaml ") {
+			return fmt.Errorf("SECREV_SEMGREP_RULES: there is no .yml or .yaml file in %s", folder)
+		}
+	}
 	var folders []string
 	for _, l := range languages {
 		if slices.ContainsFunc(b.files, func(f *file) bool { return f.kinds&l.kind != 0 }) {

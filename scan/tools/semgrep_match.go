@@ -7,10 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"secrev/decide"
 	"secrev/scan"
@@ -53,7 +51,7 @@ func (r semgrepResult) severity() decide.Severity {
 	}
 }
 
-var cwePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`CWE-\d+`) })
+var cwePattern = pattern(`CWE-\d+`)
 
 func (r semgrepResult) finding() decide.Finding {
 	return decide.Finding{

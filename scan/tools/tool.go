@@ -81,7 +81,9 @@ func (t *tool) Affected(ctx context.Context, tree *mirror.View, changed []string
 
 // Release runs the program confined, so it also shows that it can start that way.
 func (t *tool) Release(ctx context.Context) (release string, err error) {
-	err = t.inWorkspace(ctx, nil, func(b *batch) error {
+	offline := *t
+	offline.network = false
+	err = offline.inWorkspace(ctx, nil, func(b *batch) error {
 		out, err := b.exec(ctx, "--version")
 		if err != nil {
 			return err

@@ -30,6 +30,8 @@ type adapter struct {
 	network bool
 	// readable lists absolute paths that it may read, besides its installation and copy.
 	readable []string
+	// env is added to its environment, also when it is asked for its version.
+	env []string
 	// version, if set, covers all that decides a result except the program and
 	// this package's Go source. It is called for every hook and job.
 	version func() string
@@ -80,6 +82,13 @@ func New(setting func(name string) string, o Options) ([]scan.Scanner, error) {
 		semgrep(s),
 		checkov(), cfnLint(), zizmor(),
 		gitleaks(),
+	}
+	if o.Audits {
+		more, err := audits(s)
+		if err != nil {
+			return nil, err
+		}
+		adapters = append(adapters, more...)
 	}
 	scanners := make([]scan.Scanner, len(adapters))
 	for i, a := range adapters {

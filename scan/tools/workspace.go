@@ -120,6 +120,10 @@ func clearLeftovers(temporary string) {
 		}
 		root := filepath.Join(temporary, entry.Name())
 		lock := lockOf(root)
+		if info, err := os.Lstat(lock.Path()); err != nil || !info.Mode().IsRegular() {
+			_ = os.Remove(root) // Its keeper has emptied it, or it is none of ours.
+			continue
+		}
 		free, _ := lock.TryLock()
 		if _ = lock.Close(); free {
 			_ = os.RemoveAll(root)

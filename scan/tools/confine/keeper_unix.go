@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"syscall"
 	"time"
 )
@@ -71,7 +72,12 @@ func keep() (int, error) {
 	select {
 	case <-orphaned:
 		_ = cmd.Process.Kill()
-		return 0, os.RemoveAll(c.Scratch)
+		// The folder itself lies in one that we may no longer write.
+		entries, err := os.ReadDir(c.Scratch)
+		for _, entry := range entries {
+			_ = os.RemoveAll(filepath.Join(c.Scratch, entry.Name()))
+		}
+		return 0, err
 	case err := <-ended:
 		if cmd.ProcessState == nil || !cmd.ProcessState.Exited() {
 			return 0, fmt.Errorf("crashed (%w)", err)
