@@ -1,6 +1,6 @@
 accounts:
   literal: &literal
-    metavariable-regex: {metavariable: $SECRET, regex: '[bru]?("[^"\n]+"|''[^''\n]+'')$'}
+    metavariable-regex: {metavariable: $SECRET, regex: '[bru]?("[^"\n]{3,}"|''[^''\n]{3,}'')$'}
   # A NAME that is given the literal SECRET.
   named: &named
     pattern-either:
@@ -14,9 +14,10 @@ accounts:
       - pattern: os.getenv($NAME) or $SECRET
       - pattern: os.environ.get($NAME) or $SECRET
       - pattern: $_($NAME, default=$SECRET)
+      - pattern: env($NAME, $SECRET)
   # Every test signs in with a made-up password; listing them helps nobody.
   not-tests: &not-tests
-    exclude: [tests, test, 'test_*.py', '*_test.py', tests.py, conftest.py]
+    exclude: [tests, test, 'test_*.py', '*_test.py', test.py, tests.py, conftest.py]
 rules:
   - id: python-hard-coded-signing-key
     <<: *search
@@ -28,13 +29,15 @@ rules:
       fix: Read the key from the environment or a secret store, and replace this one.
     patterns:
       - pattern-either:
-          - pattern: app.secret_key = $SECRET
-          - pattern: app.config["SECRET_KEY"] = $SECRET
-          - pattern: app.config["JWT_SECRET_KEY"] = $SECRET
+          - patterns:
+              - pattern-either:
+                  - pattern: app.secret_key = $SECRET
+                  - pattern: $_.config["SECRET_KEY"] = $SECRET
+                  - pattern: $_.config["JWT_SECRET_KEY"] = $SECRET
+              - pattern-not-inside: 'if $_: ...'
           - pattern: jwt.encode($_, $SECRET, ...)
           - pattern: jwt.decode($_, $SECRET, ...)
           - pattern: $_.add_middleware($_, ..., secret_key=$SECRET, ...)
-      - pattern-not-inside: 'if $_: ...'
       - *literal
       - focus-metavariable: $SECRET
 
@@ -48,6 +51,7 @@ rules:
       fix: Read the key from the environment or a secret store with no default, and replace this one.
     paths: *not-tests
     patterns:
+      - pattern-regex: '(?s)\A(?=.*?(?:(?i:secret|key|_token)|jwt|hmac|AES|Fernet|URLSafe)).*'
       - pattern-either:
           - patterns:
               - *named
@@ -56,14 +60,18 @@ rules:
                   regex: '(?i)([\w.]*\[)?["'']?[\w.]*(secret|(secret|signing|encryption|crypto|private|jwt|aes|hmac|fernet|master|api|access)_?key|secret_key_[a-z]*(hmac|base)\w*|(api|auth|admin|access|secret|service|internal|bot)_token)(_?\d)?["'']?\]?$'
           - pattern: jwt.encode($_, $SECRET, ...)
           - pattern: jwt.decode($_, $SECRET, ...)
+          - patterns:
+              - pattern: $NAME = $SECRET
+              - metavariable-regex: {metavariable: $NAME, regex: '(?i)\w*key$'}
+              - metavariable-regex: {metavariable: $SECRET, regex: 'b.{10}'}
           - pattern: hmac.new($SECRET, ...)
           - pattern: AES.new($SECRET, ...)
           - pattern: Fernet($SECRET)
           - pattern: URLSafeTimedSerializer($SECRET, ...)
           - pattern: URLSafeSerializer($SECRET, ...)
       - *literal
-      - metavariable-regex: {metavariable: $SECRET, regex: &not-a-label '(?!.([*x.-]+|[/<{$%].*|https?:.*|X-.*|[A-Z]+(_[A-Z]+)+|[A-Z][a-z]*( [\w.,!:]+)+|\w+(\.[a-zA-Z_]+){2,}).$)'}
-      - pattern-not-regex: &same-word (?i)\b(\w+_\w+)["']?\s*[:=]\s*["']\1["']
+      - metavariable-regex: {metavariable: $SECRET, regex: &not-a-label '(?!.([*x.-]+|[/<{$%].*|https?:.*|X-.*|[A-Z]+(_[A-Z]+)+|(?!.*secret)[A-Z][a-z]*( [\w.,!:]+)+|\w+(\.[a-zA-Z_]+){2,}).$)'}
+      - pattern-not-regex: &same-word (?i)\b(?!\w*secret)(\w+_\w+)["']?\s*[:=]\s*["']\1["']
       - focus-metavariable: $SECRET
 
   - id: python-hard-coded-password
@@ -76,6 +84,7 @@ rules:
       fix: Read the password from the environment or a secret store, and change this one.
     paths: *not-tests
     patterns:
+      - pattern-regex: '(?s)\A(?=.*?(?:(?i:passw|pwd|_pass\b)|(admin|root|guest).:|superuser)).*'
       - pattern-either:
           - patterns:
               - pattern-either:
@@ -85,6 +94,10 @@ rules:
               - metavariable-regex:
                   metavariable: $NAME
                   regex: '(?i)(?!.*(reset|change|forgot|invalid|wrong|error|msg|label))([\w.]*(\[|\.get\())?["'']?[\w.]*(password|passwd|(?<![a-z])pwd|_pass)["'']?[\])]?$'
+          - patterns:
+              - pattern: '$NAME = {..., $USER: $SECRET, ...}'
+              - metavariable-regex: {metavariable: $NAME, regex: '(?i)\w*(users|credentials|accounts|passwords)$'}
+              - metavariable-regex: {metavariable: $USER, regex: '.(admin|root|guest).$'}
           - pattern: $_.set_password($SECRET)
           - pattern: generate_password_hash($SECRET, ...)
           - pattern: make_password($SECRET)
@@ -93,7 +106,7 @@ rules:
           - pattern: $_.create_superuser($_, $_, $SECRET)
       - *literal
       - metavariable-regex: {metavariable: $SECRET, regex: *not-a-label}
-      - metavariable-regex: {metavariable: $SECRET, regex: '(?!.* |.(Password|!).$)'}
+      - metavariable-regex: {metavariable: $SECRET, regex: '(?!.* |.(Password|[A-Z][a-z]+\.|[A-Z]{3,5}).$)'}
       - pattern-not-regex: *same-word
       - pattern-not-inside: 'class $_(..., Enum, ...): ...'
       - focus-metavariable: $SECRET
@@ -148,6 +161,7 @@ rules:
     pattern-sinks:
       - requires: VALUE
         patterns:
+          - pattern-regex: '(?s)\A(?=.*?(?:password\W{0,3}[=!]=|[=!]= ?\S*password|(filter|filter_by|get)\([^()]*password ?=)).*'
           - pattern-either:
               - patterns:
                   - pattern-either:
@@ -204,6 +218,7 @@ rules:
     pattern-sinks:
       - requires: VALUE
         patterns:
+          - pattern-regex: '(?s)\A(?=.*?(?:setattr|__dict__|[(,]\s*\*\*(?!kw)|\)\.update\(|update_one)).*'
           - pattern-either:
               - patterns:
                   - pattern: setattr($_, $FIELDS, $_)
@@ -215,6 +230,118 @@ rules:
               - pattern: $_.filter_by(...).update($FIELDS)
               - pattern: '$_.update_one($_, {"$set": $FIELDS}, ...)'
           - focus-metavariable: $FIELDS
+
+  - id: python-privilege-assignable
+    <<: *search
+    message: A client can set its own role or staff flag
+    severity: MEDIUM
+    metadata:
+      cwe: CWE-915
+      fix: Leave the role out of what a user may send, or make it read-only.
+    pattern-either:
+      - patterns:
+          - pattern-inside: 'def $VIEW(...): ...'
+          - metavariable-regex: {metavariable: $VIEW, regex: '(?i)(?!.*admin).*(register|sign_?up|profile)'}
+          - pattern-either:
+              - pattern: $INPUT.get($FIELD, ...)
+              - pattern: $INPUT[$FIELD]
+          - metavariable-regex: {metavariable: $INPUT, regex: 'request\.|(\w+_)?(data|body|payload|form)$'}
+          - metavariable-regex: {metavariable: $FIELD, regex: '["''](role|admin|is_admin|is_staff|is_superuser)["'']'}
+      - patterns:
+          - pattern-inside:
+              patterns:
+                - pattern: |
+                    class Meta:
+                      ...
+                      model = $MODEL
+                      ...
+                - metavariable-regex: {metavariable: $MODEL, regex: '\w*(User|Account|Profile)$|get_user_model'}
+                - pattern-not-regex: read_only
+          - pattern-not-inside:
+              patterns:
+                - pattern: 'class $CLASS(...): ...'
+                - metavariable-regex: {metavariable: $CLASS, regex: '.*(Admin|Filter|Table)'}
+          - pattern: fields = $FIELDS
+          - metavariable-regex: {metavariable: $FIELDS, regex: '(?s).*["''](__all__|is_admin|is_staff|is_superuser)["'']'}
+
+  - id: python-record-of-any-user
+    <<: *search
+    message: A view needs a sign-in, then loads a record by its id without asking whose it is
+    severity: MEDIUM
+    metadata:
+      cwe: CWE-639
+      fix: Look the record up among those of the signed-in user, or check the owner before using it.
+    patterns:
+      - pattern-regex: '(?s)\A(?=.*?(?:(login|jwt|token|auth)_required|requires?_(auth|login)|current_user)).*'
+      - pattern-inside:
+          patterns:
+            - pattern-either:
+                - patterns:
+                    - pattern-either:
+                        - pattern: |
+                            @$GUARD
+                            def $_(..., $ID, ...): ...
+                        - pattern: |
+                            @$GUARD(...)
+                            def $_(..., $ID, ...): ...
+                    - metavariable-regex: {metavariable: $GUARD, regex: '(\w+\.)*((login|jwt|token|auth)_required|requires?_(auth|login))(\(\))?$'}
+                - pattern: 'def $_(..., $ID, ..., $_=Depends(get_current_user), ...): ...'
+            - pattern-not-regex: (?:#.*|"""[\s\S]*?""")(*SKIP)(*FAIL)|request\.user|\bg\.\w|\bsession(\[|\.get\(["'])|\b(current_)?user\b(?!\s*[:=])|(?i:identity|admin|staff|perm|role|owner|authori[sz]|access|\bcan_|passes_test)|(?<!def )\b(?!render|redirect)\w+\(request[,)](?![^\n]*:\n)
+      - pattern-either:
+          - pattern: get_object_or_404($_, $_=$ID)
+          - pattern: $_.objects.get($_=$ID)
+          - pattern: $_.query.get($ID)
+          - pattern: $_.query.get_or_404($ID)
+          - pattern: $_.query.filter_by(id=$ID)
+          - pattern: db.get_or_404($_, $ID)
+          - pattern: db.session.get($_, $ID)
+          - pattern: db.get($_, $ID)
+          - pattern: $_.query($_).filter($_.id == $ID)
+      - metavariable-regex: {metavariable: $ID, regex: '(\w+_)?(id|pk)$'}
+
+  - id: python-open-admin-route
+    <<: *search
+    message: An administration or debugging route shows no check of who is calling
+    severity: MEDIUM
+    metadata:
+      cwe: CWE-306
+      fix: Require an administrator's sign-in, or remove the route.
+    patterns:
+      - pattern-regex: '(?s)\A(?!.*?(?:before_(app_)?request|dependencies ?=|middleware\(["'']))(?=.*?["''](/api)?(/v\d)?/(admin|debug|internal)).*'
+      - pattern: |
+          @$_.$VERB($URL, ...)
+          def $_(...): ...
+      - metavariable-regex: {metavariable: $VERB, regex: (route|get|post|put|patch|delete)$}
+      - metavariable-regex: {metavariable: $URL, regex: '["''](/api)?(/v\d)?/(admin|debug|internal)\b'}
+      - pattern-not:
+          patterns:
+            - pattern: 'def $_(...): ...'
+            - pattern-either:
+                - pattern: |
+                    @$OTHER
+                    def $_(...): ...
+                - pattern: |
+                    @$OTHER(...)
+                    def $_(...): ...
+            - metavariable-regex: {metavariable: $OTHER, regex: '(?!\w+\.(route|get|post|put|patch|delete)\b)'}
+      - pattern-not-regex: (?i)(?:#.*|"""[\s\S]*?""")(*SKIP)(*FAIL)|requir|auth|log_?in|(?<!\.)\bsession\b(?! ?[=:)])|current_|\bg\.|token|cookie|header|permi|is_?admin|Depends\((?!get_db)|\b40[13]\b|check_|verify|ensure
+
+  - id: python-timing-compare
+    <<: *search
+    message: A signature is compared in a way whose timing shows how much of it is right
+    severity: LOW
+    metadata:
+      cwe: CWE-208
+      fix: Compare with hmac.compare_digest.
+    patterns:
+      - pattern-inside: |
+          $MAC = <... hmac.new(...) ...>
+          ...
+      - pattern-either:
+          - pattern: $MAC == $_
+          - pattern: $_ == $MAC
+          - pattern: $MAC != $_
+          - pattern: $_ != $MAC
 
   - id: python-role-from-request
     <<: *search

@@ -82,6 +82,11 @@ rules:
               - pattern: random.$DRAW(...)
               - metavariable-regex: {metavariable: $DRAW, regex: '(random|rand\w+|choices?|sample|getrandbits|uniform|\w+variate|gauss)$'}
           - pattern: uuid.uuid1()
+          - patterns:
+              - pattern-inside: |
+                  $GENERATOR = random.Random(...)
+                  ...
+              - pattern: $GENERATOR.$_(...)
       - pattern-either:
           - patterns:
               - pattern-either:
@@ -89,6 +94,7 @@ rules:
                   - pattern-inside: $PURPOSE = $_
               - metavariable-regex: {metavariable: $PURPOSE, regex: &secret-name '(?i).*(token|secret|passw|otp|nonce|salt|session|cookie|csrf|reset|verif|invite|captcha|(?<![a-z])(pin|key|code|sid|iv)(?![a-z]))'}
           - pattern-inside: '"".join(...)'
+          - pattern: random.randint($_, 999999)
           - patterns:
               - pattern-inside: |
                   $DRAWN = $_

@@ -9,7 +9,7 @@ execution:
           - pattern: subprocess.getstatusoutput($COMMAND, ...)
           - pattern: commands.$_($COMMAND)
           - pattern: subprocess.$_($COMMAND, ..., shell=True, ...)
-          - pattern: subprocess.$_(..., args=$COMMAND, shell=True)
+          - pattern: subprocess.$_(..., args=$COMMAND, ..., shell=True, ...)
           - pattern: asyncio.create_subprocess_shell($COMMAND, ...)
           - pattern: $_.exec_command($COMMAND, ...)
       - focus-metavariable: $COMMAND
@@ -92,14 +92,14 @@ execution:
       - focus-metavariable: $DATA
 rules:
   - id: python-command-injection
-    <<: *taint
+    <<: *direct
     message: Request data is put into a shell command
     severity: CRITICAL
     metadata: &command
       cwe: CWE-78
       fix: Run a fixed program with a list of arguments and no shell, or pass each value through shlex.quote.
     pattern-sources: [*request, *shell-name, *shell-flag]
-    pattern-sanitizers: [*harmless, *stored, *cleaned, *validated, *checked, *quoted]
+    pattern-sanitizers: [*numeric, *validated, *checked]
     pattern-sinks: [*shell, *argv]
 
   - id: python-command-built-from-strings
@@ -107,7 +107,15 @@ rules:
     message: A command is built from a variable that is not quoted
     severity: MEDIUM
     metadata: *command
-    pattern-sources: [*outside, *shell-name, *shell-flag, {<<: *fields, label: REQUEST}]
+    pattern-sources:
+      - *outside
+      - *shell-name
+      - *shell-flag
+      - {<<: *fields, label: REQUEST}
+      - label: VALUE
+        patterns:
+          - pattern: $GET(...)
+          - metavariable-regex: {metavariable: $GET, regex: '(\w+\.)?(get|read)_'}
     pattern-sanitizers: [*harmless, *quoted]
     pattern-sinks:
       - *shell
@@ -121,14 +129,14 @@ rules:
           - focus-metavariable: $COMMAND
 
   - id: python-code-injection
-    <<: *taint
+    <<: *direct
     message: Request data is run as code
     severity: CRITICAL
     metadata: &code-notes
       cwe: CWE-94
       fix: Parse the value with json.loads or ast.literal_eval, and never pass it to eval or exec.
     pattern-sources: [*request]
-    pattern-sanitizers: [*harmless, *stored, *validated, *checked]
+    pattern-sanitizers: [*numeric, *validated, *checked]
     pattern-sinks: [{<<: *code, requires: VALUE}]
 
   - id: python-dynamic-code
@@ -159,7 +167,7 @@ rules:
           - focus-metavariable: $NAME
 
   - id: python-template-injection
-    <<: *taint
+    <<: *direct
     message: Request data becomes part of a template's source
     severity: CRITICAL
     metadata: &template-notes
@@ -168,7 +176,7 @@ rules:
     pattern-sources:
       - *request
       - {label: VALUE, pattern-either: [pattern: request.url, pattern: request.path, pattern: request.full_path]}
-    pattern-sanitizers: [*harmless, *stored, *validated, *checked]
+    pattern-sanitizers: [*numeric, *validated, *checked]
     pattern-sinks: [{<<: *template, requires: VALUE}]
 
   - id: python-template-built-from-strings
@@ -179,23 +187,18 @@ rules:
     pattern-sources:
       - *outside
       - {label: VALUE, exact: true, pattern-either: [pattern: '"..." % $_', pattern: '"...".format(...)', pattern: 'f"...{$_(...)}..."']}
-    pattern-sanitizers: [*harmless, {exact: true, pattern: open(...)}]
+    pattern-sanitizers: [*harmless, {exact: true, pattern-either: [pattern: open(...), pattern: $_.read_text(...)]}]
     pattern-sinks: [{<<: *template, requires: VALUE}]
 
   - id: python-deserialisation
-    <<: *taint
+    <<: *direct
     message: Request data is loaded by a deserialiser that can run code
     severity: CRITICAL
     metadata: &loader-notes
       cwe: CWE-502
       fix: Use json.loads or yaml.safe_load for anything that another party can write.
     pattern-sources: [*request]
-    pattern-sanitizers:
-      - *stored
-      - exact: true
-        patterns:
-          - pattern: $TRUSTED(...)
-          - metavariable-regex: {metavariable: $TRUSTED, regex: '(?i).*(unsign|decrypt|verif|(cache|redis)\w*\.h?get$)|r\.get$'}
+    pattern-sanitizers: [*validated]
     pattern-sinks: [{<<: *loader, requires: VALUE}]
 
   - id: python-unsafe-deserialiser
@@ -236,6 +239,23 @@ rules:
               - pattern: lxml.etree.XML($XML)
           - focus-metavariable: $XML
 
+  - id: python-xml-entity-expansion
+    <<: *taint
+    message: Request data is parsed as XML with no limit of its own on entity expansion
+    severity: LOW
+    metadata:
+      cwe: CWE-776
+      fix: Parse with defusedxml; the standard parsers are only as safe as the Expat that they were built with.
+    pattern-sources: [*request]
+    pattern-sinks:
+      - requires: VALUE
+        patterns:
+          - pattern-either:
+              - pattern: xml.etree.ElementTree.fromstring($XML)
+              - pattern: xml.etree.ElementTree.parse($XML)
+              - pattern: xml.dom.minidom.parseString($XML)
+          - focus-metavariable: $XML
+
   - id: python-regex-from-request
     <<: *taint
     message: Request data is used as a regular expression
@@ -248,6 +268,7 @@ rules:
     pattern-sinks:
       - requires: VALUE
         patterns:
+          - pattern-regex: '(?s)\A(?=.*?(?:\bre\.\w+\(\s*(?!r?["''][^"'']*["'']\s*[,)])\S)).*'
           - pattern: re.$MATCH($REGEX, ...)
           - metavariable-regex: {metavariable: $MATCH, regex: '(?!escape)'}
           - focus-metavariable: $REGEX

@@ -1,12 +1,13 @@
 files:
   file: &file
     patterns:
+      - pattern-regex: '(?s)\A(?=.*?(?:\bopen\(|send_f|FileResponse|os\.(re|unl|rmd|listd|scand)|shutil|\.(read|write)_(text|bytes)|\.unlink|\.iterdir|\.save\([^)])).*'
       - pattern-either:
           - patterns:
               - pattern: $OPEN($PATH, ...)
               - metavariable-regex:
                   metavariable: $OPEN
-                  regex: '((io|codecs|aiofiles|gzip|os)\.)?open$|(\w+\.)?(send_file|FileResponse)$|os\.(remove|unlink|rmdir|listdir|scandir|rename)$|shutil\.(rmtree|copy\w*|move)$'
+                  regex: '((io|codecs|aiofiles|gzip|os)\.)?open$|(\w+\.)?(send_file|FileResponse)$|os\.(remove|unlink|rmdir|listdir|scandir|rename)$|shutil\.(rmtree|copy2?|copyfile|copytree|move)$'
           - pattern: send_from_directory($PATH, $_, ...)
           - pattern: FileResponse(..., path=$PATH, ...)
           - pattern: shutil.copy($_, $PATH)
@@ -108,7 +109,6 @@ rules:
       fix: Reduce the value to a bare name with secure_filename, or resolve the path and check that it stays inside the intended folder.
     pattern-sources: [{<<: *fields, label: VALUE}]
     pattern-sanitizers:
-      - *harmless
       - *validated
       - *checked
       - *basename
@@ -120,23 +120,29 @@ rules:
     message: A file's path includes a name that may come from a client
     severity: MEDIUM
     metadata: *path
+    paths: *not-tooling
     pattern-sources:
       - *request
       - *likely
       - label: NAME
         patterns:
           - pattern: 'def $_(..., $PARAM, ...): ...'
-          - metavariable-regex: {metavariable: $PARAM, regex: '(\w*_)?(file_?name|fname)$|(rel|relative|requested|user)_?path$|(doc|document|report|attachment|template)_name$|name$'}
+          - metavariable-regex: {metavariable: $PARAM, regex: '(\w*_)?(file_?name|fname)$|(rel|relative|requested|user|file|sub)?_?path$|(doc|document|report|attachment|export|asset)_name$|(name|file)$'}
           - focus-metavariable: $PARAM
-      - {label: NAME, pattern: $_.filename}
+      - {label: NAME, pattern-either: [pattern: $_.filename, pattern: $_.namelist(), pattern: $_.getmembers()]}
       - label: JOINED
         requires: NAME
         exact: true
-        pattern-either:
-          - pattern: os.path.join(...)
-          - pattern: $_ / $_
-          - pattern: $_ + $_
-          - pattern: f"..."
+        patterns:
+          - pattern-either:
+              - pattern: os.path.join($_, ..., $PART)
+              - pattern: $_.joinpath($PART)
+              - pattern: $_ / $PART
+              - pattern: $_ + $PART
+              - patterns:
+                  - patterns: [pattern: 'f"...{$PART}..."', focus-metavariable: $PART]
+                  - pattern-regex: /\{[^{}]+\}
+          - focus-metavariable: $PART
     pattern-sanitizers: [*harmless, *stored, *cleaned, *validated, *basename, *contained]
     pattern-sinks:
       - {<<: *file, requires: VALUE or JOINED}
@@ -231,6 +237,7 @@ rules:
       fix: Accept only hosts from a fixed list, or refuse private addresses after resolving the name, and do not follow redirects.
     pattern-sources: [*request]
     pattern-sanitizers:
+      - *numeric
       - *validated
       - *checked
       - *anchored
@@ -256,12 +263,16 @@ rules:
       - label: VALUE
         patterns:
           - pattern: 'def $_(..., $PARAM, ...): ...'
-          - metavariable-regex: {metavariable: $PARAM, regex: '(?!base|api)\w*(url|uri|link|target|webhook|callback)$'}
+          - metavariable-regex: {metavariable: $PARAM, regex: '(?!base|api)\w*(url|uri|link|target|webhook|callback|endpoint)$'}
           - focus-metavariable: $PARAM
       - label: VALUE
         patterns:
           - pattern: $_.$ADDRESS
           - metavariable-regex: {metavariable: $ADDRESS, regex: (webhook|callback|target|source|feed|remote)_url$}
+      - label: VALUE
+        patterns:
+          - pattern: $RECORD.url
+          - metavariable-regex: {metavariable: $RECORD, regex: '\w*(hook|feed|subscription|integration|payload|body)$'}
     pattern-sanitizers: [*harmless, *cleaned, *validated, *anchored]
     pattern-sinks: [{<<: *fetch, requires: VALUE}]
 
@@ -286,16 +297,24 @@ rules:
               - pattern: urlparse($URL)
               - pattern: urlsplit($URL)
               - pattern: url_parse($URL)
+              - pattern: not $URL or <... $_($URL).netloc ...>
+              - pattern: $URL and <... $_($URL).netloc ...>
               - pattern: $_.urlparse($URL)
               - pattern: $_.urlsplit($URL)
           - focus-metavariable: $URL
       - exact: true
         patterns:
           - pattern: $ROUTE(...)
-          - metavariable-regex: {metavariable: $ROUTE, regex: '(?s)(.*\.)?(url_for|url_path_for|reverse\w*|urlencode|\w+_url|url)$'}
+          - metavariable-regex: {metavariable: $ROUTE, regex: '(?s)(.*\.)?(url_for|url_path_for|reverse\w*|urlencode|\w+_url|\w+_location|\w*redirect_\w+|url|save)$'}
+      - exact: true
+        patterns:
+          - pattern: $RECORD.$LINK
+          - metavariable-regex: {metavariable: $LINK, regex: '(\w+_)?path$'}
+          - metavariable-regex: {metavariable: $RECORD, regex: '\w+$'}
     pattern-sinks:
       - requires: VALUE
         patterns:
+          - pattern-regex: '(?s)\A(?=.*?(?:redirect\(|Redirect|HTTP(Found|See|Moved)|Location)).*'
           - pattern-either:
               - patterns:
                   - pattern-either:

@@ -2,6 +2,7 @@ queries:
   # The statement's place in a call that is certainly a database's.
   database: &database
     patterns:
+      - pattern-regex: '(?s)\A(?=.*?(?:\.exec|\.raw\(|\.fetch|\btext\(|literal_column|RawSQL|\.extra\(|read_sql)).*'
       - pattern-either:
           - patterns:
               - pattern-either:
@@ -10,7 +11,8 @@ queries:
               - metavariable-regex: {metavariable: $RUN, regex: (execute|executemany|executescript|execute_sql|execute_query|exec_driver_sql|raw|fetch|fetchrow|fetchval|fetch_all|fetch_one|fetch_val)$}
               - metavariable-regex: {metavariable: $DB, regex: '(?is)(.*[._])?(c|cur|curs|cursor|con|conn|cnx|connection|connect|db|database|session|engine|pool|objects|tx)\d?(\(.*\))?$'}
               # The call of text() is the place to report.
-              - pattern-not-inside: |
+              - &not-text
+                pattern-not-inside: |
                   $SQL = text(...)
                   ...
           - pattern: sqlalchemy.text($SQL, ...)
@@ -29,20 +31,26 @@ queries:
   wrapper: &wrapper
     requires: BUILT and SQL
     patterns:
+      - pattern-regex: &has-sql '(?s)\A(?=.*?(?:(?i:["'']\s*(select|insert|update|delete\sfrom)\s))).*'
       - pattern: $RUN(..., $SQL, ...)
+      - *not-text
       - metavariable-regex: {metavariable: $RUN, regex: '(?is)(.*\.)?(\w*(exec|query|sql|fetch)\w*|raw|text)$'}
       - metavariable-regex: {metavariable: $SQL, regex: '(?![(\[{]\s*[\w}\])]+\s*[,\])])'}
       - focus-metavariable: $SQL
   keywords: &keywords
     label: SQL
-    pattern: '"=~/(?is)\s*(select\s(.*\sfrom\s|\s*\Z)|insert\s+(or\s+\w+\s+)?into\s|update\s+\S+\s+set\s|delete\s+from\s)/"'
+    pattern-either:
+      - pattern: &sql-text '"=~/(?is)\s*(select\s(.*\sfrom\s|\s*\Z)|insert\s+(or\s+\w+\s+)?into\s|update\s+\S+\s+set\s|delete\s+from\s)/"'
+      - patterns:
+          - pattern: $TEXT.format(...)
+          - metavariable-pattern: {metavariable: $TEXT, pattern: *sql-text}
   bound: &bound
     exact: true
     patterns:
       - pattern: $BUILDER(...)
       - metavariable-regex:
           metavariable: $BUILDER
-          regex: '(?s)(.*\.)?(select|delete|where|filter_by|values|order_by|limit|offset|i?like|bindparams|params|Identifier|Literal|mogrify|quote_name|quote_ident|escape_string)$|(\w+\.)?(insert|update)$|(.*\.)?SQL\(.*\)\.format$'
+          regex: '(?s)(.*\.)?(select|delete|where|filter|filter_by|options|values|order_by|limit|offset|i?like|bindparams|params|Identifier|Literal|mogrify|quote_name|quote_ident|escape_string)$|(\w+\.)?(insert|update)$|(.*\.)?SQL\(.*\)\.format$'
   marks: &marks
     pattern-either:
       - patterns:
@@ -50,11 +58,13 @@ queries:
           - metavariable-regex: {metavariable: $MARKS, regex: '[\[(]?\s*["''](\?|%s)["'']'}
   mongo: &mongo
     patterns:
+      - pattern-regex: '(?s)\A(?=.*?(?:[$](where|function|accumulator))).*'
       - pattern: '{..., $OPERATOR: $CODE, ...}'
       - metavariable-regex: {metavariable: $OPERATOR, regex: '["'']\$(where|function|accumulator)'}
       - focus-metavariable: $CODE
   ldap: &ldap
     patterns:
+      - pattern-regex: '(?s)\A(?=.*?(?:(?i:ldap)|\(\w+=[{%\x22\x27]\W*\w*\W*\)[\x22\x27)(])).*'
       - pattern-either:
           - pattern: $_.search_s($_, $_, $FILTER, ...)
           - pattern: $_.search_ext_s($_, $_, $FILTER, ...)
@@ -80,14 +90,14 @@ queries:
     pattern: $_.replace("'", ...)
 rules:
   - id: python-sql-injection
-    <<: *taint
+    <<: *direct
     message: Request data is put into an SQL statement
     severity: CRITICAL
     metadata: &sql
       cwe: CWE-89
       fix: Keep the statement constant and pass values as bound parameters. Choose table and column names from a fixed list.
     pattern-sources: [*request, *built, *keywords]
-    pattern-sanitizers: [*harmless, *stored, *cleaned, *validated, *checked, *bound, *marks]
+    pattern-sanitizers: [*numeric, *validated, *checked, *marks]
     pattern-sinks:
       - {<<: *database, requires: VALUE}
       - *wrapper
@@ -97,7 +107,26 @@ rules:
     message: An SQL statement is built from a variable instead of binding it
     severity: MEDIUM
     metadata: *sql
-    pattern-sources: [*outside, *built, *keywords]
+    paths: *not-tooling
+    pattern-sources:
+      - *outside
+      - *built
+      - *keywords
+      # Whatever is put between quotes is a value, wherever it came from.
+      - label: BUILT
+        patterns:
+          - pattern-either:
+              - patterns:
+                  - pattern-either:
+                      - pattern: $TEXT % $VALUE
+                      - pattern: $TEXT.format($VALUE, ...)
+                      - pattern: $TEXT + $VALUE
+                  - metavariable-regex: {metavariable: $TEXT, regex: '(?s).*(''(%s|\{\w*\})''|''"$)'}
+              - patterns:
+                  - patterns: [pattern: 'f"...{$VALUE}..."', focus-metavariable: $VALUE]
+                  - pattern-regex: '''%?\{[^{}]+\}%?'''
+          - metavariable-regex: {metavariable: $VALUE, regex: '\(?[a-z]'}
+          - focus-metavariable: $VALUE
     pattern-sanitizers:
       - *harmless
       - *bound
@@ -114,11 +143,16 @@ rules:
       - *wrapper
       - requires: BUILT and SQL
         patterns:
+          - pattern-regex: *has-sql
           - pattern: return $SQL
+          - pattern-not-inside: |
+              $_ = <... $_.execute(...) ...>
+              ...
           - metavariable-regex: {metavariable: $SQL, regex: '(?i)\(?\s*f?["'']|\w*(sql|query|stmt|statement)$'}
           - focus-metavariable: $SQL
       - requires: BUILT
         patterns:
+          - pattern-regex: '(?s)\A(?=.*?(?:(filter|where)\(\s*f?["''])).*'
           - pattern-either:
               - pattern: $_.filter($SQL)
               - pattern: $_.where($SQL)
@@ -126,14 +160,14 @@ rules:
           - focus-metavariable: $SQL
 
   - id: python-nosql-code-injection
-    <<: *taint
+    <<: *direct
     message: Request data is put into JavaScript that MongoDB runs
     severity: HIGH
     metadata:
       cwe: CWE-943
       fix: Write the condition with query operators instead of JavaScript.
     pattern-sources: [*request]
-    pattern-sanitizers: [*harmless, *stored, *cleaned, *validated, *checked]
+    pattern-sanitizers: [*numeric, *validated, *checked]
     pattern-sinks: [{<<: *mongo, requires: VALUE}]
 
   - id: python-nosql-injection
@@ -160,6 +194,7 @@ rules:
       - {<<: *mongo, requires: VALUE}
       - requires: JSON
         patterns:
+          - pattern-regex: '(?s)\A(?=.*?(?:\.find\(|find_one|_one\(|_many\(|count_documents|\.aggregate\(\s*(\[|pipe))).*'
           - pattern-either:
               - patterns:
                   - pattern: $_.$FIND($FILTER, ...)
@@ -171,14 +206,14 @@ rules:
           - focus-metavariable: $FILTER
 
   - id: python-ldap-injection
-    <<: *taint
+    <<: *direct
     message: Request data is put into an LDAP filter
     severity: HIGH
     metadata: &ldap-notes
       cwe: CWE-90
       fix: Pass each value through escape_filter_chars.
     pattern-sources: [*request]
-    pattern-sanitizers: [*harmless, *stored, *cleaned, *validated, *checked]
+    pattern-sanitizers: [*numeric, *validated, *checked]
     pattern-sinks: [{<<: *ldap, requires: VALUE}]
 
   - id: python-ldap-built-from-strings
@@ -193,14 +228,14 @@ rules:
     pattern-sinks: [{<<: *ldap, requires: BUILT}]
 
   - id: python-xpath-injection
-    <<: *taint
+    <<: *direct
     message: Request data is put into an XPath expression
     severity: HIGH
     metadata: &xpath-notes
       cwe: CWE-643
       fix: Keep the expression constant and pass values as XPath variables.
     pattern-sources: [*request]
-    pattern-sanitizers: [*harmless, *stored, *cleaned, *validated, *checked, *unquoted, &quote-checked {by-side-effect: true, patterns: [pattern: '"''" in $TEXT', focus-metavariable: $TEXT]}]
+    pattern-sanitizers: [*numeric, *validated, *checked, *unquoted, &quote-checked {by-side-effect: true, patterns: [pattern: '"''" in $TEXT', focus-metavariable: $TEXT]}]
     pattern-sinks: [{<<: *xpath, requires: VALUE}]
 
   - id: python-xpath-built-from-strings

@@ -1,7 +1,11 @@
 responses:
   markup: &markup
     label: MARKUP
-    pattern: '"=~/(?is).*<.?(html|body|h[1-6]|p|div|span|a|b|i|em|strong|br|li|ul|td|tr|table|pre|code|script|img|form|input|title|textarea|option|mark|small|section|article)[\s>]/"'
+    pattern-either:
+      - pattern: &html-text '"=~/(?is).*<.?(html|body|h[1-6]|p|div|span|a|b|i|em|strong|br|li|ul|td|tr|table|pre|code|script|img|form|input|title|textarea|option|mark|small|section|article)[\s>]/"'
+      - patterns:
+          - pattern: $TEXT.format(...)
+          - metavariable-pattern: {metavariable: $TEXT, pattern: *html-text}
   escaped: &escaped
     exact: true
     patterns:
@@ -25,10 +29,12 @@ responses:
           - pattern: $_.Markup($HTML)
           - pattern: $_.mark_safe($HTML)
       - pattern-not-inside: Markup(...).striptags()
+      - pattern-not-inside: Markup(...).unescape()
       - focus-metavariable: $HTML
   # A response that is HTML unless it says otherwise.
   page: &page
     patterns:
+      - pattern-regex: '(?s)\A(?=.*?(?:HttpResponse\w*\((?!\)|status)|HTMLResponse|make_response|\bResponse\(|self\.(wfile|write\(|finish\())).*'
       - pattern-either:
           - patterns:
               - pattern-either:
@@ -46,6 +52,7 @@ responses:
       - focus-metavariable: $HTML
   returned: &returned
     patterns:
+      - pattern-regex: '(?s)\A(?=.*?(?:route\(|errorhandler|HTMLResponse|\b(Flask|Blueprint)\()).*'
       - pattern-either:
           - pattern-inside: |
               @$_.route(...)
@@ -73,7 +80,7 @@ responses:
                 $HTML = $RESPOND(...)
                 ...
             - metavariable-regex: {metavariable: $RESPOND, regex: '(?i).*response$'}
-      - metavariable-regex: {metavariable: $HTML, regex: '(?s)(?![{\[]|(?!str\()[\w.]+\((?!.*\.format\())(?!.*(text/plain|application/json))'}
+      - metavariable-regex: {metavariable: $HTML, regex: '(?s)(?![{\[]|(?!str\(|request\.)[\w.]+\((?!.*\.format\())(?!.*(text/plain|application/json))'}
       - focus-metavariable: $HTML
   address: &address
     label: VALUE
@@ -92,18 +99,18 @@ responses:
               - metavariable-regex: {metavariable: $VERB, regex: (route|get|post|put|patch|delete|errorhandler|exception_handler)$}
 rules:
   - id: python-xss
-    <<: *taint
+    <<: *direct
     message: Request data is put into HTML without escaping
     severity: HIGH
     metadata: &xss
       cwe: CWE-79
       fix: Render a template that escapes its variables, or pass each value through html.escape.
     pattern-sources: [*request, *built, *markup]
-    pattern-sanitizers: [*harmless, *stored, *answered, *cleaned, *validated, *checked, *escaped, *rendered]
+    pattern-sanitizers: [*numeric, *validated, *checked]
     pattern-sinks:
       - {<<: *trusted, requires: VALUE}
-      - {<<: *page, requires: BUILT and MARKUP}
-      - {<<: *returned, requires: BUILT and MARKUP}
+      - &marked-page {requires: BUILT and MARKUP, patterns: [&has-tag {pattern-regex: '(?s)\A(?=.*?(?:</[a-z]|<(br|img|input|p|h[1-6])\b)).*'}, *page]}
+      - &marked-return {requires: BUILT and MARKUP, patterns: [*has-tag, *returned]}
 
   - id: python-request-echoed
     <<: *taint
@@ -117,7 +124,7 @@ rules:
       - {<<: *returned, requires: BUILT}
       - requires: VALUE
         patterns:
-          - *page
+          - pattern-either: [*page, *returned]
           - pattern-regex: request\.(GET|POST|args|form|values|query_params)\b[^\n]*?[\])]
 
   - id: python-html-built-from-strings
@@ -125,12 +132,22 @@ rules:
     message: HTML is built from a variable that is not escaped
     severity: MEDIUM
     metadata: *xss
-    pattern-sources: [*outside, *built, *markup]
+    pattern-sources:
+      - *outside
+      - *built
+      - *markup
+      - {label: VALUE, pattern-either: [pattern: $_.execute(...), pattern: $_.find(...)]}
     pattern-sanitizers: [*harmless, *escaped, *rendered]
     pattern-sinks:
       - {<<: *trusted, requires: VALUE}
-      - {<<: *page, requires: BUILT and MARKUP}
-      - {<<: *returned, requires: BUILT and MARKUP}
+      - *marked-page
+      - *marked-return
+      - requires: BUILT and MARKUP
+        patterns:
+          - *has-tag
+          - pattern: return $HTML
+          - metavariable-regex: {metavariable: $HTML, regex: '\(?\s*f?["'']+\s*<'}
+          - focus-metavariable: $HTML
 
   - id: python-autoescape-off
     <<: *search
@@ -150,15 +167,17 @@ rules:
       - patterns:
           - pattern: jinja2.Environment(..., loader=$_, ...)
           - pattern-not: $_(..., autoescape=$_, ...)
+          - pattern-not: $_(..., **$_)
 
   - id: python-error-details-returned
     <<: *search
     message: A stack trace or the text of an unexpected error is sent to the client
-    severity: MEDIUM
+    severity: LOW
     metadata:
       cwe: CWE-209
       fix: Log the error, and answer with a fixed message.
     patterns:
+      - pattern-regex: '(?s)\A(?=.*?(?:traceback|errorhandler|exception_handler|\bexcept .{0,80}? as )).*'
       - pattern-either:
           - pattern: traceback.format_exc(...)
           - pattern: traceback.format_exception(...)
@@ -169,10 +188,19 @@ rules:
               - metavariable-regex: {metavariable: $KIND, regex: '(Base)?Exception$|(sqlite3|psycopg2?|pymysql|mysql\.connector)\.|.*(SQLAlchemy|Database|Operational)Error'}
               - pattern-either:
                   - pattern: str($ERROR)
+                  - pattern: $ERROR.message
+                  - pattern: $ERROR.args
                   - pattern: repr($ERROR)
                   - pattern: f"...{$ERROR}..."
                   - pattern: $_.format(..., $ERROR, ...)
                   - pattern: $_ % $ERROR
+          - patterns:
+              - pattern-inside: |
+                  @$_.$HANDLES($KIND)
+                  def $_(..., $ERROR): ...
+              - metavariable-regex: {metavariable: $HANDLES, regex: (errorhandler|exception_handler)$}
+              - metavariable-regex: {metavariable: $KIND, regex: (500|Exception)$}
+              - pattern-either: [pattern: str($ERROR), pattern: repr($ERROR)]
       - pattern-inside: *sent
 
   - id: python-secret-returned
@@ -214,11 +242,14 @@ rules:
       cwe: CWE-532
       fix: Log who did what, and leave the secret out.
     patterns:
+      # Outside a web application, print is how a program answers its user.
+      - pattern-regex: '(?s)\A(?=.*?(?:\brequest\b|(?i:log(ger|ging)?)\.\w+\()).*'
       - pattern: $LOG(...)
       - metavariable-regex: {metavariable: $LOG, regex: '(?i)print$|[\w.]*log(ger|ging)?\.(debug|info|warn|warning|error|exception|critical)$'}
       - pattern-either:
           - pattern: $LOG(..., $SECRET, ...)
           - pattern: $LOG(f"...{$SECRET}...", ...)
+          - pattern: '$LOG(..., extra={..., $_: $SECRET, ...})'
           - pattern: $LOG($_ % $SECRET)
           - pattern: $LOG($_ % (..., $SECRET, ...))
           - pattern: $LOG($_ + $SECRET)

@@ -18,6 +18,9 @@ rules:
           - metavariable-regex: {metavariable: $ON, regex: True$}
           - focus-metavariable: $ON
       - pattern: app.debug = True
+      - patterns:
+          - pattern: 'debug: bool = True'
+          - pattern-inside: 'class $_(BaseSettings): ...'
       - pattern: $_.config["DEBUG"] = True
       - patterns:
           - pattern: DEBUG = True
@@ -80,7 +83,7 @@ rules:
       fix: Keep the check wherever a cookie identifies the user, and send the token with each form.
     pattern-either:
       - patterns:
-          - pattern-regex: '(?m)^[ \t]*\K@(csrf_exempt|csrf\.exempt|method_decorator\(csrf_exempt)\b(?!(\s*@.*)*\s*(async )?(def|class) \w*(?i:hook|callback|ping|health))'
+          - pattern-regex: '(?m)^[ \t]*\K@(csrf_exempt|csrf\.exempt|method_decorator\(csrf_exempt)\b(?!(\s*@.*)*\s*@.*(?i:cors|authorize|_auth\b|key|token|signature))(?!(\s*@.*)*\s*(async )?(def|class) \w*(?i:hook|callback|ping|health))'
       - patterns:
           - pattern-either:
               - pattern: WTF_CSRF_ENABLED = False
@@ -116,6 +119,7 @@ rules:
               - pattern: $_(..., $SETTING=False, ...)
           - metavariable-regex: {metavariable: $SETTING, regex: '(.*\[.)?(SESSION|REMEMBER|JWT|CSRF)_COOKIE_SECURE\b'}
           - pattern-not-inside: *development
+          - pattern-not-inside: 'if $_: ...'
           - focus-metavariable: $SETTING
 
   - id: python-cookie-readable
@@ -133,9 +137,10 @@ rules:
           - metavariable-regex: {metavariable: $NAME, regex: *session-cookie}
           - pattern-either:
               - pattern: $_(..., httponly=False, ...)
-              # Without either flag, the rule above reports it.
+              # Without Secure, the rule above reports it.
               - patterns:
                   - pattern: $_(..., secure=$_, ...)
+                  - pattern-not: $_(..., secure=False, ...)
                   - pattern-not: $_(..., httponly=$_, ...)
                   - pattern-not: $_(..., **$_)
       - patterns:
@@ -180,6 +185,11 @@ rules:
     pattern-either:
       - pattern: $_.decode($_, ..., verify=False, ...)
       - pattern: '$_.decode(..., options={..., "verify_signature": False, ...}, ...)'
+      - patterns:
+          - pattern-inside: |
+              $OPTIONS = {..., "verify_signature": False, ...}
+              ...
+          - pattern: $_.decode(..., options=$OPTIONS, ...)
       - pattern: $_.decode(..., algorithms=[..., "=~/^none$/i", ...], ...)
       - pattern: $_.encode(..., algorithm="=~/^none$/i", ...)
       - pattern: $_.get_unverified_claims(...)

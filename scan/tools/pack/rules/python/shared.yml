@@ -2,9 +2,16 @@
 # one blocks, from `request` and with `checked` as a sanitiser, and one lists,
 # from wider sources and without it. A check that we cannot judge thus lowers a
 # finding, and does not hide it.
+#
+# A pattern-regex of the form \A(?=.*?WORDS).* matches a whole file and changes no
+# result. It lets the engine skip the files without those words, which it cannot
+# work out from a metavariable-regex, and which saves most of the time.
 shared:
   search: &search
     languages: [python]
+  # Programs that no client can reach.
+  not-tooling: &not-tooling
+    exclude: [migrations, alembic, '**/management/commands', setup.py]
   taint: &taint
     languages: [python]
     mode: taint
@@ -13,7 +20,8 @@ shared:
       taint_assume_safe_numbers: true
       taint_assume_safe_indexes: true
     pattern-propagators:
-      - patterns:
+      - &collected
+        patterns:
           - pattern: $INTO.$ADD(..., $ITEM)
           - metavariable-regex: {metavariable: $ADD, regex: (append|extend|insert|write)$}
         from: $ITEM
@@ -25,9 +33,12 @@ shared:
     mode: taint
     options: {<<: *options, taint_assume_safe_functions: true}
     pattern-propagators:
+      - *collected
       - patterns:
-          - pattern: $PASS(..., $ITEM, ...)
-          - metavariable-regex: {metavariable: $PASS, regex: '(?s)(.*\.)?(loads|str|join|joinpath|format|Path|abspath|realpath|normpath|expanduser|unquote\w*|Request)$'}
+          - pattern-either:
+              - pattern: $PASS(..., $ITEM, ...)
+              - pattern: $PASS(..., $_=$ITEM, ...)
+          - metavariable-regex: {metavariable: $PASS, regex: '(?s)(?!.*(SQL|Markup)\()(.*\.)?(loads|str|join|joinpath|format|replace|Path|abspath|realpath|normpath|expanduser|unquote\w*|Request|\w*b64(de|en)code|fromhex|unhexlify|decompress|bytes|BytesIO|StringIO|dedent|compile|text)$'}
         from: $ITEM
         to: $PASS
         by-side-effect: false
@@ -44,6 +55,10 @@ shared:
           - metavariable-regex:
               metavariable: $FIELD
               regex: (args|forms?|values|json|get_json|data|get_data|files|cookies|get_cookie|headers|get_header|query_string|view_args|stream|referrer|user_agent|GET|POST|FILES|COOKIES|META|body|query_params|path_params|query|params|match_info|matchdict|json_body|rel_url|post|text|read|multipart|media|get_param|arguments)$
+      # The engine loses track of a value that is sliced.
+      - patterns:
+          - &slice {pattern-either: [pattern: '$WHOLE[$_:]', pattern: '$WHOLE[:$_]', pattern: '$WHOLE[$_:$_]']}
+          - metavariable-regex: {metavariable: $WHOLE, regex: '\(?request\.(args|form|json|headers|cookies|GET|POST|data|query)'}
       - patterns:
           - pattern: self.$GETTER(...)
           - metavariable-regex: {metavariable: $GETTER, regex: 'get_((query_|body_)?arguments?|cookie)$'}
@@ -67,7 +82,7 @@ shared:
                       - metavariable-regex: {metavariable: $VIEW, regex: resolve_|mutate}
               - metavariable-regex: {metavariable: $PARAM, regex: '(?!(self|cls|request|response|db|session|current_\w+|background_tasks|settings)$)'}
               - focus-metavariable: $PARAM
-          - pattern-not-regex: &typed \w+(?=\s*:\s*(Optional\[|Annotated\[)?(int|float|bool|(uuid\.)?UUID\d?|date|datetime|Decimal|Literal|\w+(Enum|Dep)|Current\w+)\b|\s*(:[^=,()]+)?=\s*(Depends|Security)\(|\s*:\s*Annotated\[[^()]+(Depends|Security)\()
+          - pattern-not-regex: &typed \w+(?=\s*:\s*(Optional\[|Annotated\[)?(int|float|bool|(uuid\.)?UUID\d?|date|datetime|Decimal|Literal|\w*(Enum|Dep|Type|Kind|Status|Format|Mode|Direction|Field|Column)|Sort\w*|Current\w+)\b|\s*:[^()\n]+\([^()]*\b(pattern|regex|enum)=|\s*(:[^=,()]+)?=\s*(Depends|Security)\(|\s*:\s*Annotated\[[^()]+(Depends|Security)\()
 
   # What is probably a client's, or a client's after some validation.
   likely: &likely
@@ -99,12 +114,15 @@ shared:
     label: VALUE
     pattern-either:
       - *fields
+      - *slice
+      - pattern: flask.request
       - pattern: session[...]
       - pattern: session.get(...)
       - pattern: form.$_.data
       - pattern: input(...)
       - pattern: $_.fetchone()
       - pattern: $_.fetchall()
+      - pattern: $_.find_one(...)
       - pattern: $_.objects
       - pattern: $_.query.$_
       - patterns:
@@ -170,10 +188,20 @@ shared:
       - pattern-either:
           - pattern: $CHECK(..., $CHECKED, ...)
           - pattern: $CHECK(..., url=$CHECKED, ...)
+          # The path that skips the call must be clean too.
+          - pattern: $CHECKED and $CHECK(...)
+          - pattern: not $CHECKED or not $CHECK(...)
       - metavariable-regex:
           metavariable: $CHECK
-          regex: '(?i)([\w.]*\.)?_?(\w*(valid|allowed|is_safe|verify)\w*|(check|ensure|assert|is)_(?!output|call)\w+)$'
+          regex: '(?i)([\w.]*\.)?_?(\w*(valid|allow|is_safe|verify)\w*|(check|ensure|assert|is)_(?!output|call)\w+)$'
       - focus-metavariable: $CHECKED
+
+  # A field of a parsed body that is most likely a number or an enumeration's value.
+  numeric: &numeric
+    exact: true
+    patterns:
+      - pattern: $_.$FIELD
+      - metavariable-regex: {metavariable: $FIELD, regex: '(\w+_)?(id|limit|offset|page|size|count|amount|price|quantity|port|value)$'}
 
   # A value that a condition has examined.
   checked: &checked
@@ -182,8 +210,13 @@ shared:
       - pattern-either:
           - pattern: $CHECKED in $_
           - pattern: $CHECKED not in $_
+          - pattern: |
+              if $CHECKED == "...": ...
+              else: ...
           - pattern: $_.match(..., $CHECKED)
           - pattern: $_.fullmatch(..., $CHECKED)
+          - pattern: not $CHECKED or not re.$_(...)
+          - pattern: $CHECKED and re.$_(...)
           - patterns:
               - pattern: $CHECKED.$TEST()
               - metavariable-regex: {metavariable: $TEST, regex: is(digit|alnum|alpha|numeric|decimal|identifier)$}

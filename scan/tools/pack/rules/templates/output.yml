@@ -6,8 +6,10 @@ rules:
       include: ['*.html', '*.htm', '*.jinja', '*.jinja2', '*.j2', '*.njk']
     patterns:
       - pattern-regex: \{\{(?!-?\s*(?:["']|_\(|url_for\())(?:(?!\}\}).){1,300}?\|\s*safe(?:seq)?\b(?:(?!\}\}).){0,300}\}\}
+      # Some projects keep plain-text messages in .html files.
+      - pattern-regex: (?s)\A(?=.*?(?:</[a-z]|<(?:br|img|input|meta|p|div)\b|\{%-?\s*extends)).*
       # Escaped or serialised first, or markup that a form library made.
-      - pattern-not-regex: \{\{[^{}]*(?:\|\s*(?:tojson|e|escape|force_escape|escapejs|urlencode|int|\w*(?:saniti[sz]e|bleach|clean)\w*)\b|help_text|csrf|\bform\.|\bfield\()[^{}]*\}\}
+      - pattern-not-regex: \{\{[^{}]*(?:\|\s*(?:tojson|e|escape|force_escape|escapejs|urlencode|int|\w*(?:saniti[sz]e|bleach|clean)\w*)\b|help_text|escaped|\bsafe_|csrf|\bform\.|\bfield[(.])[^{}]*\}\}
       - pattern-not-regex: &comment (?s)\{#.{0,2000}?#\}
 
   - id: templates-autoescape-off
