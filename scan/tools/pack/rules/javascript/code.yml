@@ -48,6 +48,8 @@ rules:
         label: INPUT
         patterns:
           - *function
+          - pattern-not-inside: # The caller of a command-line script already has a shell.
+              pattern-regex: (?s)\A(?=#!|.*?process\.argv).*
           - focus-metavariable: $PARAMETER
     pattern-sanitizers: [*converted, *looked-up]
     pattern-sinks:

@@ -117,6 +117,8 @@ rules:
     pattern-sinks:
       - requires: INPUT
         patterns:
+          - &writes-html
+            pattern-regex: (?s)\A(?=.*?(?:(?:inner|outer)HTML\s*\+?=|insertAdjacentHTML|document\.write|\)\s*\.html\([^)]|__html|bypassSecurityTrustHtml)).*
           - pattern-either:
               - pattern-either: &write
                   - pattern: $NODE.innerHTML = $HTML
@@ -166,6 +168,7 @@ rules:
     pattern-sinks:
       - requires: INPUT
         patterns:
+          - *writes-html
           - pattern-either: *write
           - focus-metavariable: $HTML
 
