@@ -68,12 +68,19 @@ func cargoLock(r *Reader, f file) (*lock, error) {
 	members := map[string]string{}
 	for _, name := range r.list(func(name string) bool { return path.Base(name) == "Cargo.toml" && within(f.dir(), name) }) {
 		m, err := r.manifest(name)
-		if err != nil || !slices.ContainsFunc(l.named(m.name), func(n *node) bool { return n.Source == workspace }) {
+		if err != nil || m.name == "" || !slices.ContainsFunc(l.named(m.name), func(n *node) bool { return n.Source == workspace }) {
 			continue
 		}
 		if old := members[m.name]; old == "" || len(name) < len(old) {
 			members[m.name] = name
 		}
+	}
+	if top, err := r.manifest(path.Join(f.dir(), "Cargo.toml")); err == nil && top.name == "" && len(members) == 0 {
+		l.faults = []string{"it is cut short or out of date: it lists no member of the workspace"}
+	}
+	// With no source, the last entry is a local crate or one that was cut off.
+	if last := doc.Package[len(doc.Package)-1]; last.Source == "" && members[last.Name] == "" && last.Dependencies == nil {
+		l.nodes[len(l.nodes)-1].Source = unpinned
 	}
 	used := map[string][]*node{}
 	for i, p := range doc.Package {

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
+	"errors"
 	"slices"
 	"testing/fstest"
 
@@ -19,6 +21,10 @@ type extractor func(*cpb.PluginConfig) (filesystem.Extractor, error)
 // complete runs osv-scalibr's extractor, which lists packages and their lines
 // but not their graph, aliases or sources. A package that either reader finds is kept.
 func (l *lock) complete(ctx context.Context, newExtractor extractor, f file) error {
+	// npm's extractor reads the file again for each package: minutes, for a large one.
+	if kindsOf(f.path)&scan.NpmLock != 0 && len(f.text) > 1<<20 {
+		return nil
+	}
 	e, err := newExtractor(&cpb.PluginConfig{})
 	if err != nil {
 		return err
@@ -42,6 +48,9 @@ func (l *lock) complete(ctx context.Context, newExtractor extractor, f file) err
 		if !known && p.Version != "" && !l.excused[normal(l.ecosystem, p.Name)] {
 			l.add(scan.Package{Name: p.Name, Version: p.Version, Line: line})
 		}
+	}
+	if errors.As(err, new(*json.UnmarshalTypeError)) {
+		return nil // We have read it, and know of more forms that a field takes.
 	}
 	return err
 }

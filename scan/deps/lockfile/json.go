@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"strings"
 
 	"secrev/decide"
@@ -13,7 +14,10 @@ func (f file) decodeJSON(into any) error {
 	if !bytes.HasPrefix(bytes.TrimSpace(f.text), []byte("{")) {
 		return errors.New("it is not a JSON object")
 	}
-	if err := json.Unmarshal(f.text, into); err != nil {
+	err := json.Unmarshal(f.text, into)
+	if wrong, is := errors.AsType[*json.UnmarshalTypeError](err); is {
+		return fmt.Errorf("a JSON %s does not belong at %q", wrong.Value, wrong.Field)
+	} else if err != nil {
 		return decide.LocateJSON(f.text, err)
 	}
 	return nil
@@ -25,6 +29,14 @@ type table map[string]string
 
 func (t *table) UnmarshalJSON(data []byte) error {
 	_ = json.Unmarshal(data, (*map[string]string)(t)) // A value of another type leaves its key, with "".
+	return nil
+}
+
+// A loose string takes anything else for empty: npm 6 wrote "resolved": false.
+type loose string
+
+func (s *loose) UnmarshalJSON(data []byte) error {
+	_ = json.Unmarshal(data, (*string)(s))
 	return nil
 }
 

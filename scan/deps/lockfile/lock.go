@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"secrev/scan"
+	"secrev/scan/osv"
 )
 
 // A lock is a lockfile's graph of packages.
@@ -92,7 +93,8 @@ func (l *lock) find(manifest string, w want) (nodes []*node, lacking bool) {
 	} else {
 		nodes = l.named(w.Name)
 	}
-	return nodes, len(nodes) == 0 && !w.optional && w.Source != workspace && !l.excused[normal(l.ecosystem, w.Name)]
+	linked := w.Source == workspace && l.ecosystem == osv.Npm
+	return nodes, len(nodes) == 0 && !w.optional && !linked && !l.excused[normal(l.ecosystem, w.Name)]
 }
 
 // readLock reads a lockfile and checks it against its manifests.
@@ -104,6 +106,9 @@ func (r *Reader) readLock(name string) (reading, error) {
 	got := reading{faults: slices.Clone(l.faults)}
 	if len(l.dangling) > 0 {
 		got.faults = append(got.faults, "it is cut short or damaged: it needs and does not list "+some(l.dangling))
+	}
+	if slices.ContainsFunc(l.nodes, func(n *node) bool { return n.Name == "" && n.Source == "" }) {
+		got.faults = append(got.faults, "it is cut short or damaged: an entry has no name")
 	}
 	var roots []root
 	stated := map[root]bool{}

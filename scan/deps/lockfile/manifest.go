@@ -3,6 +3,7 @@ package lockfile
 import (
 	"cmp"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -25,7 +26,7 @@ type manifest struct {
 // A want is a dependency as a manifest names it. It has a Version only if it is pinned to one.
 type want struct {
 	scan.Package
-	// spec is its range of versions, as written.
+	// spec is its range of versions, if that is in npm's syntax.
 	spec string
 	// optional is set if a sound lockfile may lack it: for its platform, or as a peer.
 	optional bool
@@ -34,6 +35,20 @@ type want struct {
 }
 
 func (w want) installedAs() string { return cmp.Or(w.Alias, w.Name) }
+
+var oneMajor = regexp.MustCompile(`^[~^]?(\d+)(\.[\dx]+){0,2}$`)
+
+// allows is false only where it is plain that an installation would replace the locked version.
+func (w want) allows(n *node) bool {
+	switch major := oneMajor.FindStringSubmatch(w.spec); {
+	case n.Source != "":
+	case w.Version != "":
+		return sameVersion(n.Version, w.Version)
+	case major != nil:
+		return strings.HasPrefix(n.Version, major[1]+".")
+	}
+	return true
+}
 
 func (r *Reader) manifest(name string) (*manifest, error) {
 	return remember(r, r.manifests, name, formatOf(name).manifest)
@@ -55,10 +70,7 @@ func (r *Reader) readManifest(name string) (reading, error) {
 		if l != nil {
 			nodes, lacking := l.find(name, w)
 			overridden := slices.ContainsFunc(l.overridden, func(pattern string) bool { return strings.Contains(pattern, w.Name) })
-			repinned := w.Version != "" && !overridden && !w.optional && len(nodes) > 0 && !slices.ContainsFunc(nodes, func(n *node) bool {
-				return n.Source != "" || sameVersion(n.Version, w.Version)
-			})
-			if !lacking && !repinned {
+			if !lacking && (overridden || w.optional || len(nodes) == 0 || slices.ContainsFunc(nodes, w.allows)) {
 				continue
 			}
 		}

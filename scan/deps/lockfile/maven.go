@@ -26,9 +26,10 @@ func mavenPin(spec string) string {
 	return spec
 }
 
-func (r *Reader) lineageOf(f file) (lineage, error) {
+// lineageOf also returns a parent that is not named pom.xml, and so has no outcome of its own.
+func (r *Reader) lineageOf(f file) (poms lineage, odd string, err error) {
 	project, err := f.decodeXML("project")
-	poms := lineage{project}
+	poms = lineage{project}
 	for parent := project.child("parent"); parent != nil && len(poms) < 20; parent = poms[len(poms)-1].child("parent") {
 		name := path.Join(f.dir(), cmp.Or(parent.get("relativePath"), ".."))
 		if path.Ext(name) != ".xml" {
@@ -43,9 +44,11 @@ func (r *Reader) lineageOf(f file) (lineage, error) {
 		if above == nil || above.get("artifactId") != parent.get("artifactId") || version != cmp.Or(parent.get("version"), version) && !strings.Contains(version, "$") {
 			break
 		}
-		poms = append(poms, above)
+		if poms = append(poms, above); !ours(name) {
+			odd = name
+		}
 	}
-	return poms, err
+	return poms, odd, err
 }
 
 func (poms lineage) property(name string) (string, bool) {
@@ -92,7 +95,7 @@ func dependenciesOf(pom *element) []*element {
 }
 
 func mavenPom(r *Reader, f file) (reading, error) {
-	poms, err := r.lineageOf(f)
+	poms, odd, err := r.lineageOf(f)
 	if err != nil {
 		return reading{}, err
 	}
@@ -104,7 +107,7 @@ func mavenPom(r *Reader, f file) (reading, error) {
 	for i := 1; i < len(poms); i++ {
 		for _, dependency := range dependenciesOf(poms[i]) {
 			p := poms.resolve(dependency)
-			if p.Version != poms[1:].resolve(dependency).Version && !slices.ContainsFunc(got.packages, func(own scan.Package) bool { return own.Name == p.Name }) {
+			if (odd != "" || p.Version != poms[1:].resolve(dependency).Version) && !slices.ContainsFunc(got.packages, func(own scan.Package) bool { return own.Name == p.Name }) {
 				p.Line = poms[0].child("parent").line
 				got.packages = append(got.packages, p)
 			}
@@ -112,6 +115,9 @@ func mavenPom(r *Reader, f file) (reading, error) {
 	}
 	if slices.ContainsFunc(got.packages, func(p scan.Package) bool { return p.Version == "" && p.Source == "" }) {
 		got.unknown = []string{"some versions are ranges, or come from a parent or BOM that is not read"}
+	}
+	if odd != "" {
+		got.unknown = append(got.unknown, "a change to "+odd+" alone starts no scan; name it pom.xml")
 	}
 	return got, nil
 }

@@ -14,17 +14,19 @@ import (
 // An npmEntry is a folder that npm would make.
 type npmEntry struct {
 	npmNeeds
-	Name, Version, Resolved string
-	Link, Dev               bool
-	line                    int
+	Name, Version string
+	Resolved      loose
+	Link, Dev     bool
+	line          int
 }
 
 // An oldNpmEntry is of lockfileVersion 1, which nests them.
 type oldNpmEntry struct {
-	Version, Resolved string
-	Dev               bool
-	Requires          table
-	Dependencies      map[string]oldNpmEntry
+	Version      string
+	Resolved     loose
+	Dev          bool
+	Requires     table
+	Dependencies map[string]oldNpmEntry
 }
 
 const modules = "node_modules/"
@@ -33,7 +35,7 @@ func flatten(into map[string]npmEntry, old map[string]oldNpmEntry, folder string
 	for name, e := range old {
 		p, at, keys := npmPackage(name, e.Version), path.Join(folder, modules, name), slices.Concat(keys, []string{"dependencies", name})
 		if p.Version == "" {
-			e.Resolved = e.Version
+			e.Resolved = loose(e.Version)
 		}
 		into[at] = npmEntry{npmNeeds: npmNeeds{Dependencies: e.Requires}, Name: p.Name, Version: cmp.Or(p.Version, e.Version), Resolved: e.Resolved, Dev: e.Dev, line: lineOf(keys...)}
 		flatten(into, e.Dependencies, at, keys, lineOf)
@@ -69,14 +71,14 @@ func npmLock(_ *Reader, f file) (*lock, error) {
 			continue
 		}
 		as := folder[i+len(modules):]
-		p := scan.Package{Name: cmp.Or(e.Name, as), Version: e.Version, Source: npmSource(e.Resolved), Development: e.Dev, Line: cmp.Or(e.line, lineOf("packages", folder))}
+		p := scan.Package{Name: cmp.Or(e.Name, as), Version: e.Version, Source: npmSource(string(e.Resolved)), Development: e.Dev, Line: cmp.Or(e.line, lineOf("packages", folder))}
 		if p.Name != as {
 			p.Alias = as
 		}
 		if e.Link {
 			p.Source = workspace
 		}
-		if p.Version != "" || p.Source != "" || len(e.Resolved) > 0 { // npm leaves an empty entry for an optional package that it skipped.
+		if p.Version != "" || p.Source != "" || e.Resolved != "" { // npm leaves an empty entry for an optional package that it skipped.
 			installed[folder] = l.add(p)
 		}
 	}

@@ -25,8 +25,8 @@ func (n npmNeeds) wants(lineOf func(keys ...string) int) []want {
 			_, optional := n.OptionalDependencies[name]
 			_, tool := n.DevDependencies[name]
 			_, needed := n.Dependencies[name]
-			// A peer that is also a tool is installed here as a tool. "//" is a comment.
-			if strings.HasPrefix(name, "//") || section.key == "peerDependencies" && (tool || needed) {
+			// A peer that is also a tool is installed here as a tool. A key such as "//" names no package.
+			if strings.Contains(name, "/") && name[0] != '@' || section.key == "peerDependencies" && (tool || needed) {
 				continue
 			}
 			w := want{Package: npmPackage(name, spec), spec: spec, optional: optional || section.key == "peerDependencies"}
@@ -40,15 +40,18 @@ func (n npmNeeds) wants(lineOf func(keys ...string) int) []want {
 var (
 	exactSemver = regexp.MustCompile(`^[=v ]*(\d+\.\d+\.\d+(?:[-+][\w.+-]+)?)$`)
 	npmGit      = regexp.MustCompile(`^(git[+:@]|(github|gitlab|bitbucket|gist|ssh):|https?://([^/]*@)?(codeload\.)?(github|gitlab)\.com/[^@]*$|[\w.-]+/[\w.-]+(#|$))|\.git(#|$)`)
-	npmLocal    = regexp.MustCompile(`^((file|link|portal|workspace):|\.{0,2}/|\.{1,2}$|~/)`)
+	// registryPath is how registries lay out tarballs. Old lockfiles leave off the host.
+	registryPath = regexp.MustCompile(`^(https?:)?/.*/(-|download)/(@[^/]+/)?[^/]+\.tgz`)
+	npmLocal     = regexp.MustCompile(`^((file|link|portal|workspace):|\.{0,2}/|\.{1,2}$|~/)`)
 )
 
 // npmSource tells where a range or a resolved address leads. It is empty for a registry.
 func npmSource(address string) string {
 	switch {
+	case registryPath.MatchString(address):
 	case npmLocal.MatchString(address):
 		return workspace
-	case npmGit.MatchString(address) && !strings.Contains(address, "/packages/npm/"):
+	case npmGit.MatchString(address):
 		return git
 	}
 	return ""
@@ -83,15 +86,14 @@ func npmPackage(name, spec string) scan.Package {
 func packageJSON(_ *Reader, f file) (*manifest, error) {
 	var doc struct {
 		npmNeeds
-		Name        any
+		Name        loose
 		Workspaces  json.RawMessage
 		Resolutions table
 	}
 	if err := f.decodeJSON(&doc); err != nil {
 		return nil, err
 	}
-	m := &manifest{wants: doc.wants(f.keyLines())}
-	m.name, _ = doc.Name.(string)
+	m := &manifest{name: string(doc.Name), wants: doc.wants(f.keyLines())}
 	var long struct{ Packages []string }
 	if json.Unmarshal(doc.Workspaces, &m.workspaces) != nil && json.Unmarshal(doc.Workspaces, &long) == nil {
 		m.workspaces = long.Packages

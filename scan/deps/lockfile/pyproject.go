@@ -64,7 +64,6 @@ func tabledWant(name string, value any) want {
 	w := want{Package: scan.Package{Name: name, Source: sourceOf(fields), Version: cmp.Or(pinOf(spec), pinOf("=="+spec))}, optional: comesWithPip(name)}
 	if address := cmp.Or(textOf(fields["url"]), textOf(fields["file"])); address != "" {
 		w.Source, w.Version = addressed(address)
-		w.optional = true // Pipenv files it under a hash.
 	}
 	for key := range fields {
 		w.optional = w.optional || strings.HasPrefix(key, "python") || strings.Contains(key, "platform") || key == "markers" || key == "os_name" || key == "optional"
@@ -156,6 +155,7 @@ func pipfile(_ *Reader, f file) (*manifest, error) {
 		for name, value := range entries {
 			w := tabledWant(name, value)
 			w.Development, w.Line = i == 0, f.lineOf(normal(osv.PyPI, name))
+			w.optional = w.optional || w.Source != "" || fieldsOf(value)["file"] != nil // Pipenv may file it under another name.
 			m.wants = append(m.wants, w)
 		}
 	}

@@ -29,7 +29,6 @@ func poetryLock(_ *Reader, f file) (*lock, error) {
 	}
 	for _, p := range doc.Package {
 		l.flagged = l.flagged || len(p.Groups) > 0
-		// The category is "dev" for every group but the main one, which is not enough.
 		l.add(scan.Package{
 			Name: p.Name, Version: p.Version, Source: map[string]string{"git": git, "directory": workspace, "file": workspace}[p.Source.Type],
 			Development: p.Category == "dev" || len(p.Groups) > 0 && !slices.ContainsFunc(p.Groups, func(group string) bool { return !forDevelopment(group) }),
@@ -48,7 +47,7 @@ type uvNeeds []struct{ Name, Version string }
 func uvLock(_ *Reader, f file) (*lock, error) {
 	var doc struct {
 		Version  int
-		Manifest struct{ Overrides, Excludes []any }
+		Manifest struct{ Members, Overrides, Excludes []any }
 		Package  []struct {
 			Name, Version string
 			Source        map[string]any
@@ -73,6 +72,9 @@ func uvLock(_ *Reader, f file) (*lock, error) {
 	}
 	for _, p := range doc.Package {
 		l.add(scan.Package{Name: p.Name, Version: p.Version, Source: sourceOf(p.Source)})
+	}
+	for _, name := range doc.Manifest.Members {
+		l.needed(textOf(name), "")
 	}
 	for i, p := range doc.Package {
 		var manifest string

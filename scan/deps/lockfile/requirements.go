@@ -89,7 +89,9 @@ func (list *pipList) include(r *Reader, from file, target string, how inclusion,
 	list.seen[visit] = true
 	f, err := r.open(name)
 	// A file that is named for development, and that production includes, is production's too.
-	how.elsewhere = ours(name) && (development || !forPipDevelopment(name))
+	if ours(name) {
+		how.elsewhere = development || !forPipDevelopment(name)
+	}
 	switch {
 	case err != nil && !r.has(name): // It may be in a submodule, or be generated.
 		list.unknown = append(list.unknown, "it includes "+name+", which is not in the repository")
