@@ -26,6 +26,7 @@ sinks:
           - patterns:
               - pattern-either:
                   - pattern-inside: new ProcessStartInfo(...) { ... }
+                  - pattern-inside: new System.Diagnostics.ProcessStartInfo(...) { ... }
                   - pattern-inside: new Process(...) { ... }
                   - pattern-inside: ProcessStartInfo $START = $SETTINGS;
               - pattern: Arguments = $COMMAND

@@ -19,7 +19,7 @@ rules:
           - pattern-either:
               - pattern: new $FORMATTER(...).$READ(...)
               - pattern: ($FORMATTER $READER).$READ(...)
-          - metavariable-regex: {metavariable: $FORMATTER, regex: '[\w.]*\b((Binary|Soap|Los|ObjectState)Formatter|NetDataContractSerializer)\b'}
+          - metavariable-regex: {metavariable: $FORMATTER, regex: '[\w.]*\b((Binary|Soap|Los|ObjectState|I)Formatter|NetDataContractSerializer)\b'}
           - metavariable-regex: {metavariable: $READ, regex: '(Unsafe)?Deserialize|ReadObject'}
 
   - id: csharp-deserialization-unrestricted

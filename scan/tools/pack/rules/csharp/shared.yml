@@ -36,6 +36,14 @@ shared:
           - pattern-not: '[NonAction] public $RETURN $HANDLER(...) { ... }'
           - *bound-type
           - focus-metavariable: $INPUT
+      # The engine does not match a class that has a primary constructor.
+      - patterns:
+          - pattern-regex: '(?s)\bclass \w+\([^{}]*\)\s*:\s*\w*(Controller(Base)?|PageModel)\b.*?\n\}'
+          - pattern: public $RETURN $HANDLER(..., $KIND $INPUT, ...) { ... }
+          - pattern-not: public static $RETURN $HANDLER(...) { ... }
+          - pattern-not: '[NonAction] public $RETURN $HANDLER(...) { ... }'
+          - *bound-type
+          - focus-metavariable: $INPUT
       - patterns:
           - pattern: $RETURN $HANDLER(..., [$BINDING] $KIND $INPUT, ...) { ... }
           - metavariable-regex: {metavariable: $BINDING, regex: 'From(Body|Form)$'}
@@ -145,6 +153,10 @@ shared:
           - metavariable-regex:
               metavariable: $CLEAN
               regex: (\w*(Saniti[sz]|Escape|Whitelist|Allowlist)\w*|(Clean|Safe|ToSafe|GetSafe|GetValid|Quote)\w*|To(U?Int\d+|Double|Decimal|Boolean|DateTime|HexString)|ComputeHash|HashData|Count|nameof)$
+      - pattern: $VALUES.Select($VALUE => "...")
+      - patterns:
+          - pattern: $VALUES.Select(($VALUE, $INDEX) => $PLACEHOLDER)
+          - metavariable-regex: {metavariable: $PLACEHOLDER, regex: '\$?"@'}
       - pattern: $TEXT.Length
       - pattern: $TEXT.Count
       - patterns:

@@ -21,6 +21,12 @@ sinks:
               - pattern-not-inside: |
                   List<String> $COMMAND = $LIST;
                   ...
+              - pattern-not-inside:
+                  patterns:
+                    - pattern: |
+                        $COMMAND = $LIST;
+                        ...
+                    - metavariable-regex: {metavariable: $LIST, regex: '(List\.of|Arrays\.asList)\("|new (Array|Linked)List|new String\[\]\s*\{\s*"'}
           # The script of a shell, however the list of arguments is written.
           - patterns:
               - pattern-either:

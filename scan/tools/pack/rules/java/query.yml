@@ -24,6 +24,7 @@ sinks:
     pattern-either:
       - pattern: (CriteriaQuery<$ROW> $CRITERIA)
       - pattern: (CriteriaBuilder $CRITERIA).$ANY(...)
+      - pattern: $CRITERIA.where(...)
   ldap: &ldap
     patterns:
       - pattern-regex: '(?s)\A.*?(DirContext|Ldap|SearchControls|HardcodedFilter).*'

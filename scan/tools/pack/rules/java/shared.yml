@@ -119,7 +119,8 @@ shared:
               - pattern: $CLEAN(...)
           - metavariable-regex:
               metavariable: $CLEAN
-              regex: (?i)(\w*(sanitiz|sanitis|(?<!un)escape|encodeFor|whitelist|allowlist)\w*|(clean|safe|toSafe|quote|enquote)\w*|size|length|ordinal|hashCode|digest|(int|long)Value|getContextPath)$
+              regex: (?i)(\w*(sanitiz|sanitis|(?<!un)escape|encodeFor|whitelist|allowlist)\w*|(clean(?!Path)|safe|toSafe|quote|enquote)\w*|size|length|ordinal|hashCode|digest|(int|long)Value|getContextPath)$
+      - pattern: $VALUES.map($VALUE -> "...")
       - patterns:
           - pattern: $TEXT.replaceAll($CHARACTERS, ...)
           - metavariable-regex: {metavariable: $CHARACTERS, regex: '"(\[\^|\\\\[WD])'}
@@ -134,7 +135,7 @@ shared:
     pattern-either:
       - patterns:
           - pattern: $STORE.$LOOKUP(...)
-          - metavariable-regex: {metavariable: $STORE, regex: '(?i).*(repo(sitory)?|service|dao|mapper|cache|store|storage|registry|resolver|config|properties|helper|(?<!String|IO|File)utils?)$'}
+          - metavariable-regex: {metavariable: $STORE, regex: '(?i).*(repo(sitory)?|service|dao|mapper|cache|store|storage|registry|resolver|config|properties|helper|(?<!String|IO|File|Base64)utils?)$'}
           # Of two nested sanitisers only the outer one counts, so tests are left to "checked".
           - metavariable-regex: {metavariable: $LOOKUP, regex: &not-a-test '(?!validate|verify|check|ensure|is[A-Z]|contains)\w+$'}
       - patterns:

@@ -16,10 +16,8 @@ parts:
     patterns:
       - pattern-regex: '(?s)\A.*?(\bURL\b|toURL|HttpRequest\.|Request\.Builder|(Web|Rest)Client|[rR]estTemplate|For(Object|Entity|Location)|Jsoup|URLToFile|Http(Get|Post)|new Socket).*'
       - pattern-either:
-          - pattern: (URL $ADDRESS).openConnection(...)
-          - pattern: (URL $ADDRESS).openStream()
-          - pattern: new URL($ADDRESS).$OPEN(...)
-          - pattern: $ADDRESS.toURL().$OPEN(...)
+          - pattern: $ADDRESS.openConnection(...)
+          - pattern: $ADDRESS.openStream()
           - pattern: HttpRequest.newBuilder($ADDRESS)
           - pattern: HttpRequest.newBuilder(). ... .uri($ADDRESS)
           - pattern: new Request.Builder(). ... .url($ADDRESS)
@@ -36,11 +34,6 @@ parts:
           - patterns:
               - pattern: $CLIENT.$SEND($ADDRESS, ...)
               - metavariable-regex: {metavariable: $SEND, regex: '(get|post|patch)For(Object|Entity|Location)$'}
-      - pattern-not: $URL.getHost()
-      - pattern-not: $URL.getPath()
-      - pattern-not: $URL.getProtocol()
-      - pattern-not: $URL.toString()
-      - pattern-not: $URL.toURI()
       - focus-metavariable: $ADDRESS
   written: &written
     pattern-either:
