@@ -18,6 +18,7 @@ import (
 	"secrev/app/alarm"
 	"secrev/app/github"
 	"secrev/app/queue"
+	"secrev/app/slack"
 	"secrev/app/store"
 	"secrev/app/watch"
 )
@@ -36,8 +37,17 @@ type App struct {
 
 // Open takes the data folder for this process alone, and opens the store. The
 // log, and alarms if there is no Slack, go to out.
-func Open(ctx context.Context, s Settings, out io.Writer) (_ *App, err error) {
-	a := &App{Log: newLog(out, s.Redact), settings: s, lock: flock.New(filepath.Join(s.DataDir, lockFile))}
+func Open(ctx context.Context, s Settings, out io.Writer) (*App, error) {
+	log := newLog(out, slog.LevelInfo, s.Redact)
+	return open(ctx, s, log, func(*store.Store) slack.Sender {
+		log.Warn("alarms go to this log only; set SLACK_WEBHOOK_URL to have them in Slack")
+		return alarm.Log{Writer: out}
+	})
+}
+
+// open takes alarms from noSlack if the settings have nowhere to send them.
+func open(ctx context.Context, s Settings, log *slog.Logger, noSlack func(*store.Store) slack.Sender) (_ *App, err error) {
+	a := &App{Log: log, settings: s, lock: flock.New(filepath.Join(s.DataDir, lockFile))}
 	a.webhookSecret.Store(&s.WebhookSecret)
 	if err := checkTargets(ctx, s); err != nil {
 		return nil, err
@@ -57,28 +67,29 @@ func Open(ctx context.Context, s Settings, out io.Writer) (_ *App, err error) {
 		return nil, err
 	}
 	if s.Slack == nil {
-		s.Slack = alarm.Log{Writer: out}
-		a.Log.Warn("alarms go to this log only; set SLACK_WEBHOOK_URL to have them in Slack")
+		s.Slack = noSlack(a.store)
 	}
 	// With webhooks, the list is only a net for lost deliveries.
 	listEvery := time.Minute
 	if s.PublicURL != "" && (s.WebhookSecret != "" || s.GitHub == nil) {
 		listEvery = 15 * time.Minute
 	}
+	s.Night.Redact = s.Redact
 	a.watcher = watch.New(watch.Config{
 		Store: a.store, Queue: a.queue, Courier: alarm.NewCourier(a.store, a.queue, s.Slack, a.Log), Log: a.Log,
-		Gate: s.Gate, DataDir: s.DataDir, Targets: s.Targets,
+		Gate: s.Gate, DataDir: s.DataDir, Targets: s.Targets, SkipFile: s.SkipFile, Night: s.Night,
 		ListEvery: cmp.Or(s.Poll, listEvery), TargetsEvery: cmp.Or(s.Poll, 15*time.Second), Patience: 15 * time.Minute,
 	})
 	return a, a.watcher.Start(ctx, s.GitHub)
 }
 
-// checkTargets refuses a path that is no repository. A URL may only be down for now.
+// checkTargets refuses a path that is no repository. A URL may only be down for
+// now, and a path that has been scanned before is a failure to alarm of.
 func checkTargets(ctx context.Context, s Settings) error {
 	for _, target := range s.Targets {
-		if target.Local() {
+		if target.Local() && !watch.HasMirror(s.DataDir, target) {
 			if _, err := target.List(ctx); err != nil {
-				return fmt.Errorf("TARGETS: %s cannot be read as a git repository; give the folder that holds .git (%w)", target.URL, err)
+				return fmt.Errorf("%s%s cannot be read as a git repository; give the folder that holds .git (%w)", s.targetsFrom, target.URL, err)
 			}
 		}
 	}
@@ -86,6 +97,8 @@ func checkTargets(ctx context.Context, s Settings) error {
 }
 
 const lockFile = "serve.lock"
+
+var errTaken = errors.New("another secrevd is serving")
 
 // takeDataDir waits a moment, for a predecessor that is still dying.
 func (a *App) takeDataDir(ctx context.Context) error {
@@ -96,7 +109,7 @@ func (a *App) takeDataDir(ctx context.Context) error {
 	defer cancel()
 	_, err := a.lock.TryLockContext(ctx, 20*time.Millisecond)
 	if errors.Is(err, context.DeadlineExceeded) {
-		return fmt.Errorf("another secrevd is serving from %s; stop it, or choose another folder", a.settings.DataDir)
+		return fmt.Errorf("%w from %s; stop it, or choose another folder", errTaken, a.settings.DataDir)
 	}
 	return err
 }
@@ -146,8 +159,8 @@ func (a *App) Adopt(ctx context.Context, c github.Credentials) error {
 }
 
 // newLog returns a log that redacts every value.
-func newLog(out io.Writer, redact func(string) string) *slog.Logger {
-	return slog.New(slog.NewTextHandler(out, &slog.HandlerOptions{ReplaceAttr: func(_ []string, attr slog.Attr) slog.Attr {
+func newLog(out io.Writer, level slog.Level, redact func(string) string) *slog.Logger {
+	return slog.New(slog.NewTextHandler(out, &slog.HandlerOptions{Level: level, ReplaceAttr: func(_ []string, attr slog.Attr) slog.Attr {
 		if kind := attr.Value.Kind(); kind == slog.KindString || kind == slog.KindAny {
 			attr.Value = slog.StringValue(redact(attr.Value.String()))
 		}

@@ -8,13 +8,16 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"secrev/app/env"
 	"secrev/app/github"
+	"secrev/app/night"
 	"secrev/app/slack"
+	"secrev/app/watch"
 	"secrev/mirror"
 	"secrev/scan"
 )
@@ -30,8 +33,12 @@ type Settings struct {
 	Targets []mirror.Remote
 	Gate    scan.Gate
 	// Poll is 0 unless SECREV_POLL is set.
-	Poll time.Duration
+	Poll     time.Duration
+	SkipFile string
+	Night    watch.NightConfig
 
+	// token is GH_TOKEN, and targetsFrom how an error names the source of Targets.
+	token, targetsFrom string
 	// secrets are the configured values that no log or stored error may show.
 	secrets []string
 }
@@ -42,10 +49,10 @@ func LoadSettings(get env.Lookup) (s Settings, err error) {
 	if s.DataDir, err = DataDir(get); err != nil {
 		return s, err
 	}
-	if s.Gate, err = scan.NewGate(get, []scan.Scanner{scan.Secrets{}}); err != nil {
+	if s.Gate, err = NewGate(get, s.DataDir); err != nil {
 		return s, err
 	}
-	for _, load := range []func(env.Lookup) error{s.loadAddresses, s.loadTargets, s.loadGitHub, s.loadSlack} {
+	for _, load := range []func(env.Lookup) error{s.loadAddresses, s.loadTargets, s.loadGitHub, s.loadSlack, s.loadNight} {
 		if err := load(get); err != nil {
 			return s, err
 		}
@@ -110,15 +117,44 @@ func (s *Settings) loadTargets(get env.Lookup) error {
 	if _, err := os.Stat(env.Path(get("TARGETS"))); err == nil {
 		targets = []string{get("TARGETS")} // One path, which may have spaces.
 	}
+	s.token, s.targetsFrom = get("GH_TOKEN"), "TARGETS: "
+	return s.addTargets(targets)
+}
+
+func (s *Settings) addTargets(targets []string) error {
 	for i, target := range targets {
 		remote, err := mirror.ParseRemote(env.Path(target))
 		if err != nil {
-			return fmt.Errorf("TARGETS: entry %d: %w; give paths or URLs of git repositories, with spaces between", i+1, err)
+			return fmt.Errorf("%sentry %d: %w; give paths or URLs of git repositories, with spaces between", s.targetsFrom, i+1, err)
 		}
-		if remote.User == "" && strings.HasPrefix(remote.URL, s.ServerURL+"/") && get("GH_TOKEN") != "" {
-			remote.User, remote.Password = "x-access-token", get("GH_TOKEN")
+		if slices.ContainsFunc(s.Targets, func(other mirror.Remote) bool { return other.URL == remote.URL }) {
+			continue
+		}
+		if remote.User == "" && strings.HasPrefix(remote.URL, s.ServerURL+"/") && s.token != "" {
+			remote.User, remote.Password = "x-access-token", s.token
 		}
 		s.Targets, s.secrets = append(s.Targets, remote), append(s.secrets, cmp.Or(remote.Password, remote.User))
+	}
+	return nil
+}
+
+func (s *Settings) loadNight(get env.Lookup) (err error) {
+	if s.Night.Schedule, err = night.ParseSchedule(cmp.Or(get("SECREV_NIGHTLY"), "02:00")); err != nil {
+		return fmt.Errorf("SECREV_NIGHTLY: %w", err)
+	}
+	limit := cmp.Or(get("SECREV_NIGHT_LIMIT"), "6h")
+	if s.Night.Limit, err = time.ParseDuration(limit); err != nil || s.Night.Limit < time.Second {
+		return fmt.Errorf("SECREV_NIGHT_LIMIT: %q is not a time of at least a second; write it as 90m or 6h", limit)
+	}
+	if _, err := address(get, "SECREV_HEARTBEAT_URL", ""); err != nil {
+		return err
+	}
+	s.Night.Heartbeat = get("SECREV_HEARTBEAT_URL")
+	u, _ := url.Parse(s.Night.Heartbeat) // address has parsed it.
+	s.secrets = append(s.secrets, u.Path, u.RawQuery)
+	s.SkipFile = env.Path(cmp.Or(get("SECREV_SKIP_FILE"), "~/.secrev-skip.txt"))
+	if _, err := night.ReadSkipList(s.SkipFile); err != nil {
+		return fmt.Errorf("SECREV_SKIP_FILE: %w; it is a text file with one repository on each line", err)
 	}
 	return nil
 }

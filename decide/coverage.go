@@ -89,8 +89,20 @@ func (c *Coverage) Add(other Coverage) {
 	for i, n := range other.Counts {
 		c.Counts[i] += n
 	}
-	c.Within = maps.Clone(c.Within)
+	c.Within, c.Install = maps.Clone(c.Within), max(c.Install, other.Install)
 	c.addWithin(other.Within)
+}
+
+// Sum adds more to total, scanner by scanner.
+func Sum(total, more []Coverage) []Coverage {
+	for _, c := range more {
+		if i := slices.IndexFunc(total, func(t Coverage) bool { return t.Scanner == c.Scanner }); i >= 0 {
+			total[i].Add(c)
+		} else {
+			total = append(total, c)
+		}
+	}
+	return total
 }
 
 func (c *Coverage) addWithin(counts map[string]int) {

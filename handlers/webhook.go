@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/google/go-github/v62/github"
+
+	"secrev/app/delivery"
 )
 
 const (
@@ -43,7 +45,7 @@ func (h *webhook) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		h.refuse(w, refused)
 		return
 	}
-	hint, wanted, err := parseHint(r.Header, body)
+	hint, wanted, err := delivery.Parse(r.Header.Get(github.DeliveryIDHeader), r.Header.Get(github.EventTypeHeader), body)
 	if err != nil {
 		h.refuse(w, &refusal{http.StatusBadRequest, err.Error()})
 		return

@@ -17,10 +17,12 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
 
+	"secrev/app/delivery"
 	"secrev/app/store"
 )
 
@@ -72,7 +74,7 @@ func TestPushBecomesAHint(t *testing.T) {
 	want := store.Hint{Delivery: "d-1", Event: "push", Installation: 3, Repo: 7, Ref: "refs/heads/main", Pusher: "dev", After: commit}
 	for name, body := range map[string]string{"JSON": pushBody, "form": "payload=" + url.QueryEscape(pushBody)} {
 		r := &recorder{secret: rand.Text()}
-		if status := r.serve(signed(r.secret, "push", body)); status != 202 || !slices.Equal(r.hints, []store.Hint{want}) {
+		if status := r.serve(signed(r.secret, "push", body)); status != 202 || !reflect.DeepEqual(r.hints, []store.Hint{want}) {
 			t.Errorf("%s: got %d and %+v, want 202 and %+v", name, status, r.hints, want)
 		}
 	}
@@ -179,7 +181,7 @@ func FuzzParseHint(f *testing.F) {
 	f.Add("push", []byte(pushBody))
 	f.Add("installation", []byte(`payload=%7B%22installation%22%3A%7B%22id%22%3A1%7D%7D`))
 	f.Fuzz(func(t *testing.T, event string, body []byte) {
-		h, wanted, _ := parseHint(signed("", event, "").Header, body)
+		h, wanted, _ := delivery.Parse("d-1", event, body)
 		if wanted && (h.Repo < 0 || h.Repo == 0 && h.Installation <= 0 || strings.Trim(h.Before+h.After, "0123456789abcdef") != "") {
 			t.Errorf("accepted %+v", h)
 		}

@@ -66,12 +66,15 @@ func (r *Repo) OnABranch(ctx context.Context, commit string) bool {
 	return out.stdout != ""
 }
 
-// MergeBase returns the newest commit that both reach, or "" if git finds none.
-func (r *Repo) MergeBase(ctx context.Context, a, b string) string {
-	if !IsObjectID(a) || !IsObjectID(b) {
+// MergeBase returns the newest commit that tip shares with any of others, or ""
+// if git finds none. Without a base more is read, never less.
+func (r *Repo) MergeBase(ctx context.Context, tip string, others ...string) string {
+	const fitOnALine = 2000
+	ids := append([]string{tip}, others[:min(len(others), fitOnALine)]...)
+	if len(others) == 0 || slices.ContainsFunc(ids, func(id string) bool { return !IsObjectID(id) }) {
 		return ""
 	}
-	out, _ := r.git.run(ctx, nil, "merge-base", a, b) // Without a base more is read, never less.
+	out, _ := r.git.run(ctx, nil, append([]string{"merge-base"}, ids...)...)
 	return strings.TrimSpace(out.stdout)
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -62,6 +63,20 @@ func (m *Mirror) Fetch(ctx context.Context, remote Remote) (map[string]string, e
 		return refs, nil
 	}
 	return m.rebuild(ctx, remote)
+}
+
+// FetchUpstream brings in the branches of the repository that this one was forked
+// from, apart from its own, and returns their tips.
+func (m *Mirror) FetchUpstream(ctx context.Context, upstream Remote) ([]string, error) {
+	const prefix = "refs/secrev/upstream"
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if _, err := upstream.talk(ctx, cleanGit(m.dir), append(slices.Clone(fetchOptions), "--prune"), "+refs/heads/*:"+prefix+"/*"); err != nil {
+		m.clearLeftovers()
+		return nil, err
+	}
+	refs, _, err := m.Open().refs(ctx, prefix)
+	return slices.Sorted(maps.Values(refs)), err
 }
 
 // Rebuild fetches everything again, for a mirror that proved damaged.

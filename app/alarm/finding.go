@@ -29,7 +29,9 @@ type Entry struct {
 	// Proposed is the justification of a suppression that came in the same push.
 	Proposed string
 
-	lapsed bool
+	// Cause says how it came to light, in a message that has several causes.
+	Cause string
+
 	// others are more repositories that have it.
 	others []string
 }
@@ -74,22 +76,24 @@ func prefixed(prefix, text string) string {
 
 func (e Entry) section() slack.Section {
 	what := fmt.Sprintf("%s (%s, %s)", clip(e.Title), e.Rule, e.Severity)
-	if e.Kind == decide.Gap || e.Kind == decide.OptOut {
+	if e.Kind == decide.OptOut {
+		what = fmt.Sprintf("%s (%s)", clip(e.Title), e.Rule)
+	} else if e.Kind == decide.Gap {
 		what = fmt.Sprintf("%s (%s, %s)", clip(e.Title), strings.Join(e.Scanners, "+"), e.Rule)
 	}
 	since := "Known since: " + stamp(e.Since) + prefixed(", on ", shortRef(e.Ref)) + prefixed(", pushed by ", e.Pusher)
-	var gone, lapsed, proposed, suppress string
+	var gone, proposed, suppress string
 	if e.Gone && e.Kind == decide.Secret {
 		gone = "The commit was forced away or its ref deleted, but it could still be fetched: treat it as exposed."
-	}
-	if e.lapsed {
-		lapsed = "It was there before this push, and is no longer suppressed or excluded."
 	}
 	if e.Proposed != "" {
 		proposed = "The same push suppresses it, which does not count for that push. Its justification: " + clip(e.Proposed)
 	}
 	if e.Kind != decide.OptOut {
 		suppress = fmt.Sprintf(`To accept it: secrevd suppress %s --why "…"`, e.ID)
+	}
+	if e.Kind == decide.Secret {
+		suppress = fmt.Sprintf(`Once it is rotated: secrevd resolve %s --why "…". `, e.ID) + suppress
 	}
 	s := slack.Section{Text: lines(
 		what,
@@ -98,7 +102,7 @@ func (e Entry) section() slack.Section {
 		prefixed("Also: ", e.otherPlaces()),
 		prefixed("Also in: ", some(e.others, 5, "other repository")),
 		prefixed("Note: ", e.Note),
-		since, gone, lapsed, proposed,
+		since, gone, e.Cause, proposed,
 		"Id: "+e.ID,
 		prefixed("Next: ", e.Advice),
 		suppress,

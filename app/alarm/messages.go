@@ -60,7 +60,7 @@ func some(items []string, few int, noun string) string {
 func Push(repo store.Repo, entries, lapsed []Entry, line string) slack.Message {
 	entries = slices.Concat(lapsed, entries)
 	for i := range lapsed {
-		entries[i].lapsed = true
+		entries[i].Cause = "It was there before this push, and is no longer suppressed or excluded."
 	}
 	return compose(fmt.Sprintf("A push to %s brought %s", label(repo), summary(entries)), entries, line)
 }
@@ -94,7 +94,7 @@ func Digest(entries []Entry, reasons []string, scanned, behind int, coverage []d
 	}
 	footer := fmt.Sprintf("%s repositories=%d waiting=%d | %s", decide.Standing(best, findings), scanned, behind, decide.Denominator(coverage))
 	return compose(fmt.Sprintf("Digest (%s): %s already in %d of %s",
-		strings.Join(reasons, ", "), summary(entries), len(affected), decide.Plural(scanned, "repository")), entries, footer)
+		strings.Join(reasons, ", "), summary(entries), len(affected), decide.Plural(scanned, "repository")), byAdvisory(entries), footer)
 }
 
 // A Failure is work that keeps failing.

@@ -21,8 +21,8 @@ type Lookup func(name string) string
 // Load reads ~/secrev.env, if there is one.
 func Load() (Lookup, error) {
 	var saved map[string]string
-	if home, err := os.UserHomeDir(); err == nil {
-		if saved, err = readFile(filepath.Join(home, "secrev.env")); err != nil {
+	if _, err := os.UserHomeDir(); err == nil {
+		if saved, err = readFile(File()); err != nil {
 			return nil, err
 		}
 	}
@@ -33,6 +33,9 @@ func Load() (Lookup, error) {
 		return saved[name]
 	}, nil
 }
+
+// File returns the path of the file of settings.
+func File() string { return Path("~/secrev.env") }
 
 // Path returns a path as a person wrote it, with a leading ~ expanded.
 func Path(value string) string {

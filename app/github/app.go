@@ -2,6 +2,7 @@ package github
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -71,7 +72,7 @@ func (c *appClient) Repo(ctx context.Context, installation, id int64) (Repo, err
 	// A cached token can predate the repository's return to the installation,
 	// so only a fresh one shows that the repository is gone.
 	for range 2 {
-		repos, err := c.list(ctx, scope{installation, id})
+		repos, err := c.list(ctx, scope{installation: installation, repo: id})
 		if err != nil {
 			return Repo{}, fmt.Errorf("looking up repository %d: %w", id, err)
 		}
@@ -84,24 +85,43 @@ func (c *appClient) Repo(ctx context.Context, installation, id int64) (Repo, err
 }
 
 func (c *appClient) Token(ctx context.Context, installation, id int64) (string, error) {
-	token, err := c.tokens.get(ctx, scope{installation, id})
+	token, err := c.tokens.get(ctx, scope{installation: installation, repo: id})
 	if err != nil {
 		return "", fmt.Errorf("getting a token for repository %d: %w", id, err)
 	}
 	return token, nil
 }
 
-func (c *appClient) Forget(installation, id int64) { c.tokens.drop(scope{installation, id}, "") }
+func (c *appClient) ListingToken(ctx context.Context, installation int64, ids []int64) (string, error) {
+	if len(ids) == 1 {
+		return c.Token(ctx, installation, ids[0])
+	}
+	several, _ := json.Marshal(ids) // They are numbers.
+	token, err := c.tokens.get(ctx, scope{installation: installation, several: string(several)})
+	if err != nil {
+		return "", fmt.Errorf("getting a token to list refs: %w", err)
+	}
+	return token, nil
+}
+
+// as returns a request that uses the token of a scope.
+func (c *appClient) as(s scope, path string) request {
+	return request{
+		path: path, installation: s.installation,
+		token:   func(ctx context.Context) (string, error) { return c.tokens.get(ctx, s) },
+		refused: func(token string) { c.tokens.drop(s, token) },
+	}
+}
+
+func (c *appClient) Forget(installation, id int64) {
+	c.tokens.drop(scope{installation: installation, repo: id}, "")
+}
 
 // list gives all that a token of scope s sees, stopping early at s.repo.
 func (c *appClient) list(ctx context.Context, s scope) ([]Repo, error) {
 	var list repoList
 	total := -1
-	err := pages(ctx, c.api, request{
-		path: "installation/repositories", installation: s.installation,
-		token:   func(ctx context.Context) (string, error) { return c.tokens.get(ctx, s) },
-		refused: func(token string) { c.tokens.drop(s, token) },
-	}, "", func(page gh.ListRepositories) bool {
+	err := pages(ctx, c.api, c.as(s, "installation/repositories"), "", func(page gh.ListRepositories) bool {
 		// The highest count holds: a removal between pages hides another entry.
 		if page.TotalCount != nil {
 			total = max(total, *page.TotalCount)
@@ -127,6 +147,11 @@ func (c *appClient) mint(ctx context.Context, s scope) (string, time.Duration, e
 	want := &gh.InstallationTokenOptions{Permissions: &gh.InstallationPermissions{Metadata: read}}
 	if s.repo != 0 {
 		want.RepositoryIDs, want.Permissions.Contents = []int64{s.repo}, read
+	} else if s.several != "" {
+		want.Permissions.Contents = read
+		if err := json.Unmarshal([]byte(s.several), &want.RepositoryIDs); err != nil || len(want.RepositoryIDs) == 0 {
+			return "", 0, errors.New("a token that reads contents must name its repositories")
+		}
 	}
 	var got gh.InstallationToken
 	header, err := c.api.do(ctx, request{
@@ -138,7 +163,7 @@ func (c *appClient) mint(ctx context.Context, s scope) (string, time.Duration, e
 		return "", 0, fmt.Errorf("%w; check GITHUB_APP_ID", err)
 	case failed(err, http.StatusUnprocessableEntity, "permission"):
 		return "", 0, fmt.Errorf("%w; grant the App read access to contents and metadata", err)
-	case failed(err, http.StatusNotFound, ""), failed(err, http.StatusUnprocessableEntity, "") && s.repo != 0:
+	case failed(err, http.StatusNotFound, ""), failed(err, http.StatusUnprocessableEntity, "") && len(want.RepositoryIDs) > 0:
 		return "", 0, ErrGone
 	case err != nil:
 		return "", 0, err

@@ -92,11 +92,10 @@ func TestRepoGivesCurrentFactsThroughANarrowToken(t *testing.T) {
 	r.SetDefaultBranch("trunk")
 	r.Rename("api")
 	r.MakePublic()
-	r.MarkFork()
 	r.Archive()
 
 	got, err := c.Repo(t.Context(), in.ID, r.ID)
-	want := Repo{r.ID, in.ID, "acme/api", "trunk", r.CloneURL(), g.URL + "/acme/api", false, true, true, got.PushedAt}
+	want := Repo{r.ID, in.ID, "acme/api", "trunk", r.CloneURL(), g.URL + "/acme/api", false, true, false, got.PushedAt}
 	if err != nil || got != want || time.Since(got.PushedAt) > time.Minute {
 		t.Errorf("Repo = %+v, %v; want %+v", got, err, want)
 	}

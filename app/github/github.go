@@ -25,9 +25,20 @@ type Client interface {
 	// Token gives the password of the git user x-access-token. An App's token
 	// can read that one repository and do nothing else.
 	Token(ctx context.Context, installation, id int64) (string, error)
+	// ListingToken is Token for up to MaxListed repositories, to list their refs with.
+	ListingToken(ctx context.Context, installation int64, ids []int64) (string, error)
+	// Upstream gives the repository that a fork was made from, or ErrGone.
+	Upstream(ctx context.Context, installation, id int64) (Repo, error)
+	// Failed lists the webhooks since a time that we did not accept, oldest first.
+	Failed(ctx context.Context, since time.Time) ([]Delivery, error)
+	// Payload gives the body of one of those, or nil if GitHub no longer has it.
+	Payload(ctx context.Context, id int64) ([]byte, error)
 	// Forget drops the cached token, so that the next one is fresh.
 	Forget(installation, id int64)
 }
+
+// MaxListed is the most repositories that GitHub narrows one token to.
+const MaxListed = 500
 
 // A Repo is a repository. Only its ID survives renames and transfers.
 type Repo struct {

@@ -102,6 +102,10 @@ func (c *personalClient) Repo(ctx context.Context, _, id int64) (Repo, error) {
 
 func (c *personalClient) Token(context.Context, int64, int64) (string, error) { return c.token, nil }
 
+func (c *personalClient) ListingToken(context.Context, int64, []int64) (string, error) {
+	return c.token, nil
+}
+
 // Forget does nothing: there is no other token to be had.
 func (c *personalClient) Forget(int64, int64) {}
 

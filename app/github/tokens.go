@@ -3,6 +3,7 @@ package github
 import (
 	"context"
 	"fmt"
+	"maps"
 	"sync"
 	"time"
 
@@ -13,9 +14,13 @@ import (
 // that is later.
 const expiryMargin = 5 * time.Minute
 
-// A scope is what a token may read: one repository, or with repo 0 only the
-// installation's metadata.
-type scope struct{ installation, repo int64 }
+// A scope is what a token may read: one repository, several, or with neither
+// only the installation's metadata.
+type scope struct {
+	installation, repo int64
+	// several is a JSON list of ids.
+	several string
+}
 
 // A tokenCache mints each scope's token once, however many callers want it,
 // and holds no lock while it does.
@@ -58,6 +63,9 @@ func (c *tokenCache) load(ctx context.Context, s scope) (string, error) {
 	defer c.mu.Unlock()
 	if c.tokens == nil {
 		c.tokens = map[scope]cachedToken{}
+	}
+	if s.several != "" {
+		maps.DeleteFunc(c.tokens, func(_ scope, old cachedToken) bool { return time.Now().After(old.stale) })
 	}
 	// Round(0) leaves the wall clock, which goes on while a machine sleeps.
 	c.tokens[s] = cachedToken{token, time.Now().Round(0).Add(life - min(expiryMargin, life/2))}

@@ -15,6 +15,8 @@ const (
 	ToDigest Told = "digest"
 	ToAdvise Told = "advise"
 	Alarmed  Told = "alarmed"
+	// Inherited is for what a fork's upstream has too.
+	Inherited Told = "inherited"
 )
 
 // A Finding is one that is open in a repository. Its Blocking and Suppression
@@ -29,6 +31,8 @@ type Finding struct {
 }
 
 const selectFindings = `SELECT repo, told, data, tips, found_at, seen_at FROM findings `
+
+const unrotated = ` id NOT IN (SELECT id FROM rotations) `
 
 func findingColumns(f *Finding) []any {
 	return []any{&f.Repo, &f.Told, asJSON{&f.Finding}, asJSON{&f.Tips}, ms{&f.FoundAt}, ms{&f.SeenAt}}
@@ -51,14 +55,14 @@ func (tx *Tx) FindingsTold(told Told) []Finding {
 
 // SeriousFindings returns a repository's gaps and opt-outs, and all that could block.
 func (tx *Tx) SeriousFindings(repo int64) []Finding {
-	return all(tx, findingColumns, selectFindings+`WHERE repo = $1 AND serious ORDER BY id`, repo)
+	return all(tx, findingColumns, selectFindings+`WHERE repo = $1 AND serious AND`+unrotated+`ORDER BY id`, repo)
 }
 
 // RestlessFindings returns those of SeriousFindings that time or a new policy
 // can give a job work on: gaps, opt-outs, and what is Untold. So no push pays for
 // the secrets that have alarmed.
 func (tx *Tx) RestlessFindings(repo int64) []Finding {
-	return all(tx, findingColumns, selectFindings+`WHERE repo = $1 AND serious AND (told = $2 OR kind IN ($3, $4)) ORDER BY id`,
+	return all(tx, findingColumns, selectFindings+`WHERE repo = $1 AND serious AND (told = $2 OR kind IN ($3, $4)) AND`+unrotated+`ORDER BY id`,
 		repo, Untold, decide.Gap, decide.OptOut)
 }
 
@@ -96,11 +100,21 @@ func (tx *Tx) Suppress(repo int64, s decide.Suppression) {
 		s.ID, repo, s.Justification, s.Expires, ms{&tx.Now})
 }
 
-// Lift removes the operator's suppressions of an id, and reports whether there were any.
-func (tx *Tx) Lift(id string) bool { return tx.exec(`DELETE FROM suppressions WHERE id = $1`, id) }
+// Lift removes the operator's suppressions of an id, and its rotation, and reports whether there were any.
+func (tx *Tx) Lift(id string) bool {
+	rotated := tx.exec(`DELETE FROM rotations WHERE id = $1`, id)
+	return tx.exec(`DELETE FROM suppressions WHERE id = $1`, id) || rotated
+}
 
 // Suppressions returns the operator's entries that apply to a repository.
 func (tx *Tx) Suppressions(repo int64) []decide.Suppression {
 	return all(tx, func(s *decide.Suppression) []any { return []any{&s.ID, &s.Justification, &s.Expires} },
-		`SELECT id, justification, expires FROM suppressions WHERE repo IN ($1, $2)`, repo, Everywhere)
+		`SELECT id, justification, expires FROM suppressions WHERE repo IN ($1, $2)
+		UNION ALL SELECT id, 'rotated: ' || justification, '' FROM rotations`, repo, Everywhere)
+}
+
+// Rotate records that a secret no longer works. That closes its findings, and
+// counts as a suppression wherever it shows again.
+func (tx *Tx) Rotate(id, justification string) {
+	tx.exec(`INSERT INTO rotations VALUES ($1, $2, $3) ON CONFLICT (id) DO UPDATE SET justification = $2`, id, justification, ms{&tx.Now})
 }

@@ -11,6 +11,8 @@ type Hint struct {
 	// The rest is set for a push. Before is empty for a new ref, and After for a deleted one.
 	Ref, Pusher, Before, After string
 	ReceivedAt                 time.Time
+	// Removed has the repositories that leave an installation. It is not stored with the hint.
+	Removed []int64
 }
 
 // AddHint records a delivery, and reports whether it is new.
@@ -18,6 +20,11 @@ func (tx *Tx) AddHint(h Hint) bool {
 	return tx.exec(`INSERT INTO hints (delivery, event, action, installation, repo, ref, pusher, before_id, after_id, received_at)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT DO NOTHING`,
 		h.Delivery, h.Event, h.Action, h.Installation, h.Repo, h.Ref, h.Pusher, h.Before, h.After, ms{&tx.Now})
+}
+
+// HasHint reports whether a delivery was recorded.
+func (tx *Tx) HasHint(delivery string) bool {
+	return len(all(tx, column[int], `SELECT 1 FROM hints WHERE delivery = $1`, delivery)) > 0
 }
 
 // Hints returns those about a repository that no job has finished, oldest first.

@@ -26,6 +26,10 @@ type Mark struct {
 	Rules   string `json:"-"`
 	// Policy is that of the default branch in Refs. It judges the next push.
 	Policy decide.Policy `json:"policy"`
+	// Unhinted is set if no webhook came for the last move of the refs, and HealedAt
+	// is when that last happened.
+	Unhinted bool      `json:"unhinted,omitempty"`
+	HealedAt time.Time `json:"healed_at,omitzero"`
 }
 
 // Tip returns the commit of the default branch, or "".
@@ -100,11 +104,11 @@ func (tx *Tx) EndBacklog(k Key, b Backlog) {
 }
 
 // Behind counts the active repositories whose history a scanner has yet to read
-// under these rules.
-func (tx *Tx) Behind(scanner, rules string) int {
-	n, _ := first(all(tx, column[int], `SELECT COUNT(*) FROM repos WHERE state = $1
+// under these rules, with or without the archived ones.
+func (tx *Tx) Behind(scanner, rules string, archived bool) int {
+	n, _ := first(all(tx, column[int], `SELECT COUNT(*) FROM repos WHERE state = $1 AND ($4 OR NOT archived)
 		AND (id NOT IN (SELECT repo FROM marks WHERE scanner = $2 AND rules = $3) OR id IN (SELECT repo FROM backlogs WHERE scanner = $2))`,
-		Active, scanner, rules))
+		Active, scanner, rules, archived))
 	return n
 }
 

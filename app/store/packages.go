@@ -14,12 +14,14 @@ type Package struct {
 	scan.Package
 	Repo         int64
 	Path, Commit string
+	// Inherited is set if a fork has the file as its upstream does.
+	Inherited bool
 }
 
-const selectPackages = `SELECT repo, path, commit_id, line, ecosystem, name, version, source, scope, development, alias FROM packages `
+const selectPackages = `SELECT repo, path, commit_id, line, ecosystem, name, version, source, scope, development, alias, inherited FROM packages `
 
 func packageColumns(p *Package) []any {
-	return []any{&p.Repo, &p.Path, &p.Commit, &p.Line, &p.Ecosystem, &p.Name, &p.Version, &p.Source, &p.Scope, &p.Development, &p.Alias}
+	return []any{&p.Repo, &p.Path, &p.Commit, &p.Line, &p.Ecosystem, &p.Name, &p.Version, &p.Source, &p.Scope, &p.Development, &p.Alias, &p.Inherited}
 }
 
 // PackageFiles returns the paths that have packages.
@@ -28,16 +30,16 @@ func (tx *Tx) PackageFiles(repo int64) []string {
 }
 
 // SetPackages replaces the packages of one file.
-func (tx *Tx) SetPackages(repo int64, path, commit string, packages []scan.Package) {
+func (tx *Tx) SetPackages(repo int64, path, commit string, inherited bool, packages []scan.Package) {
 	tx.exec(`DELETE FROM packages WHERE repo = $1 AND path = $2`, repo, path)
 	tx.Run(func(ctx context.Context, t *sql.Tx) (err error) {
-		insert, err := t.PrepareContext(ctx, `INSERT INTO packages VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)`)
+		insert, err := t.PrepareContext(ctx, `INSERT INTO packages VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)`)
 		if err != nil {
 			return err
 		}
 		defer func() { err = errors.Join(err, insert.Close()) }()
 		for _, p := range packages {
-			if _, err := insert.ExecContext(ctx, repo, path, commit, p.Line, p.Ecosystem, p.Name, p.Version, p.Source, p.Scope, p.Development, p.Alias); err != nil {
+			if _, err := insert.ExecContext(ctx, repo, path, commit, p.Line, p.Ecosystem, p.Name, p.Version, p.Source, p.Scope, p.Development, p.Alias, inherited); err != nil {
 				return err
 			}
 		}

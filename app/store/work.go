@@ -41,7 +41,7 @@ func (tx *Tx) Owes(t Task) bool {
 // that was failing counts as such only once it fails again, since a restart is
 // how a cause gets mended; it then keeps the time of its first failure.
 func (tx *Tx) OweAll() {
-	tx.exec(`UPDATE work SET queued = FALSE, due_at = $1, failures = 0`, ms{&tx.Now})
+	tx.exec(`UPDATE work SET queued = FALSE, running = FALSE, due_at = $1, failures = 0`, ms{&tx.Now})
 }
 
 // TakeDue returns the due tasks that have no job, and notes that they now do.
@@ -52,7 +52,7 @@ func (tx *Tx) TakeDue() []Work {
 // Begin starts a task if it is due. It falls due again at lease unless End is called.
 func (tx *Tx) Begin(t Task, lease time.Time) (Work, bool) {
 	tx.exec(`UPDATE work SET queued = FALSE WHERE kind = $1 AND subject = $2 AND queued`, t.Kind, t.Subject)
-	return first(all(tx, workColumns, `UPDATE work SET due_at = $4 WHERE kind = $1 AND subject = $2 AND due_at <= $3 RETURNING`+workFields,
+	return first(all(tx, workColumns, `UPDATE work SET running = TRUE, due_at = $4 WHERE kind = $1 AND subject = $2 AND due_at <= $3 RETURNING`+workFields,
 		t.Kind, t.Subject, ms{&tx.Now}, ms{&lease}))
 }
 
@@ -61,9 +61,9 @@ func (tx *Tx) Begin(t Task, lease time.Time) (Work, bool) {
 // zero, no longer owed.
 func (tx *Tx) End(t Task, lease, next time.Time, lane, failure string) {
 	if failure == "" {
-		tx.exec(`UPDATE work SET failures = 0, failing_since = 0, error = '', told_at = 0 WHERE kind = $1 AND subject = $2`, t.Kind, t.Subject)
+		tx.exec(`UPDATE work SET running = FALSE, failures = 0, failing_since = 0, error = '', told_at = 0 WHERE kind = $1 AND subject = $2`, t.Kind, t.Subject)
 	} else {
-		tx.exec(`UPDATE work SET failures = failures + 1, error = $3, failing_since = CASE failing_since WHEN 0 THEN $4 ELSE failing_since END
+		tx.exec(`UPDATE work SET running = FALSE, failures = failures + 1, error = $3, failing_since = CASE failing_since WHEN 0 THEN $4 ELSE failing_since END
 			WHERE kind = $1 AND subject = $2`, t.Kind, t.Subject, failure, ms{&tx.Now})
 	}
 	if next.IsZero() {
@@ -71,6 +71,20 @@ func (tx *Tx) End(t Task, lease, next time.Time, lane, failure string) {
 	} else {
 		tx.exec(`UPDATE work SET due_at = $4, lane = $5 WHERE kind = $1 AND subject = $2 AND due_at = $3`, t.Kind, t.Subject, ms{&lease}, ms{&next}, lane)
 	}
+}
+
+// WorkByRepo returns the tasks that have a subject, by that.
+func (tx *Tx) WorkByRepo() map[int64][]Work {
+	work := map[int64][]Work{}
+	for _, w := range all(tx, workColumns, `SELECT`+workFields+`FROM work WHERE subject <> 0 ORDER BY kind`) {
+		work[w.Subject] = append(work[w.Subject], w)
+	}
+	return work
+}
+
+// ForgiveFailures gives each failing task that has a subject a fresh count, and a try now.
+func (tx *Tx) ForgiveFailures() {
+	tx.exec(`UPDATE work SET failures = 1, due_at = $1 WHERE failures > 0 AND subject <> 0`, ms{&tx.Now})
 }
 
 // Failing returns the tasks whose last run failed, the longest failing first.

@@ -76,7 +76,7 @@ func (w *Watcher) eachStock(ctx context.Context, visit func(*store.Tx, stock)) e
 	var repos []store.Repo
 	err := w.Store.Do(ctx, func(tx *store.Tx) { repos = tx.Repos() })
 	for _, repo := range repos {
-		if err != nil || repo.State != store.Active {
+		if err != nil || repo.State != store.Active || !w.tracks.follow(repo) {
 			continue
 		}
 		err = w.Store.Do(ctx, func(tx *store.Tx) {
@@ -94,7 +94,7 @@ func (w *Watcher) eachStock(ctx context.Context, visit func(*store.Tx, stock)) e
 // and returns false, if a push has brought packages that were not asked about.
 func (w *Watcher) restock(tx *store.Tx, s stock, found map[scan.Package][]decide.Finding) bool {
 	var findings []decide.Finding
-	files := map[string]bool{}
+	files, own := map[string]bool{}, map[string]bool{}
 	for _, p := range s.packages {
 		matches, asked := found[unplaced(p)]
 		if !asked {
@@ -105,7 +105,7 @@ func (w *Watcher) restock(tx *store.Tx, s stock, found map[scan.Package][]decide
 			at := f.First()
 			at.Path, at.Line, at.Commit = p.Path, p.Line, p.Commit
 			f.Places = []decide.Place{at}
-			findings = append(findings, f)
+			findings, own[f.ID] = append(findings, f), own[f.ID] || !p.Inherited
 		}
 	}
 	findings = decide.Merge(findings)
@@ -118,7 +118,9 @@ func (w *Watcher) restock(tx *store.Tx, s stock, found map[scan.Package][]decide
 		told = store.ToDigest
 	}
 	for _, f := range w.tracks.lapsed(tx, key) {
-		if book.moved[f.ID] {
+		if book.moved[f.ID] && !own[f.ID] {
+			tx.SetTold(s.repo, f.ID, store.Inherited)
+		} else if book.moved[f.ID] {
 			tx.SetTold(s.repo, f.ID, told)
 		}
 	}
@@ -138,6 +140,6 @@ func (w *Watcher) tellAdvisories(tx *store.Tx, repos, packages int) {
 		entries = append(entries, tell(tx, repo, slices.DeleteFunc(open, func(f store.Finding) bool { return !needsPerson(f.Finding) }))...)
 	}
 	if len(entries) > 0 {
-		w.Courier.Post(tx, alarm.Advisories(entries, repos, packages))
+		w.post(tx, alarm.Advisories(entries, repos, packages), "The advisory is new; the package was in use already.", entries)
 	}
 }

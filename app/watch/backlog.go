@@ -67,7 +67,7 @@ func (w *Watcher) owesBacklog(tx *store.Tx, key store.Key, kind string) bool {
 // retryIsDue reports whether a track has a gap to try again, and nothing that would do so.
 func (w *Watcher) retryIsDue(tx *store.Tx, key store.Key) bool {
 	return tx.Backlog(key).Version == 0 && !tx.Mark(key).Policy.Skip &&
-		slices.ContainsFunc(w.tracks.restless(tx, key), func(f store.Finding) bool { return retryDue(f, tx.Now) })
+		slices.ContainsFunc(w.tracks.restless(tx, key), func(f store.Finding) bool { return retryDue(f, tx.Now, tx.Night().StartedAt) })
 }
 
 // lifts reports whether after reads anything that before left out.
@@ -79,9 +79,10 @@ func lifts(before, after decide.Policy) bool {
 }
 
 // retryDue reports whether to try a gap again: after as long as it has lasted,
-// between a minute and a day.
-func retryDue(f store.Finding, now time.Time) bool {
-	return f.OpenGap() && mayMend(f.Finding) && now.Sub(f.SeenAt) >= min(max(f.SeenAt.Sub(f.FoundAt), time.Minute), 24*time.Hour)
+// between a minute and a day, and once in every night.
+func retryDue(f store.Finding, now, night time.Time) bool {
+	return f.OpenGap() && mayMend(f.Finding) &&
+		(f.SeenAt.Before(night) || now.Sub(f.SeenAt) >= min(max(f.SeenAt.Sub(f.FoundAt), time.Minute), 24*time.Hour))
 }
 
 // backlog reads the history that lies behind a repository's mark.
@@ -128,10 +129,13 @@ func (w *Watcher) readBacklog(ctx context.Context, id int64) error {
 	if err != nil {
 		return err
 	}
+	inherited := w.inheritedHistory(ctx, v, result, nil, want, policy)
 	if err := w.Store.Do(ctx, func(tx *store.Tx) {
 		// A gap that shows again is stored anew, and so is not closed.
 		for _, f := range save(tx, key, result, want) {
-			tx.SetTold(id, f.ID, store.ToDigest)
+			if !inherited.claim(tx, f, true) {
+				tx.SetTold(id, f.ID, store.ToDigest)
+			}
 		}
 		if !policy.Skip {
 			for _, gap := range gaps {

@@ -17,16 +17,14 @@ import (
 // follow starts the tips track where an advance of the history track began, and
 // wakes it if it has anything to do. rules are the tips track's.
 func (w *Watcher) follow(tx *store.Tx, a advance, rules string) {
-	if w.tracks.tips.idle() {
+	if !w.tracks.follow(a.repo) {
 		return
 	}
 	key := w.tracks.tips.key(a.repo.ID)
-	mark := tx.Mark(key)
-	if mark.Version == 0 {
+	if tx.Mark(key).Version == 0 {
 		tx.SwapMark(key, store.Mark{Refs: a.base, Default: a.repo.DefaultBranch, Policy: a.policy})
 	}
-	w.tracks.rearm(tx, key)
-	if !mark.SameAs(a.to) || mark.Rules != rules || len(w.tracks.lapsed(tx, key)) > 0 || w.owesBacklog(tx, key, kindSurvey) || w.retryIsDue(tx, key) {
+	if w.isDue(tx, key, kindSurvey, a.to, rules) {
 		w.Queue.Wake(tx, store.Task{Kind: kindCheck, Subject: key.Repo}, queue.Check)
 	}
 }
@@ -135,7 +133,7 @@ func (w *Watcher) tellMove(tx *store.Tx, m move) {
 	var entries []alarm.Entry
 	var lines []string
 	for i, seen := range m.looks {
-		news := w.sort(tx, m, kept[i], known)
+		news := w.sort(tx, m, kept[i], known, seen.inherited)
 		for _, e := range tell(tx, m.repo, news) {
 			e.Ref = m.name(seen)
 			e.Pusher = tx.Pusher(m.repo.ID, e.Ref, m.to.Refs[e.Ref])
@@ -150,10 +148,10 @@ func (w *Watcher) tellMove(tx *store.Tx, m move) {
 
 // sort returns the findings of a look that are the push's news. One that the base
 // had too, and that nobody has heard of, goes to the message for its own cause.
-func (w *Watcher) sort(tx *store.Tx, m move, findings []decide.Finding, known map[string]bool) (news []store.Finding) {
+func (w *Watcher) sort(tx *store.Tx, m move, findings []decide.Finding, known map[string]bool, inherited heirlooms) (news []store.Finding) {
 	for _, f := range findings {
 		stored, _ := tx.Finding(m.repo.ID, f.ID)
-		if stored.Told == store.Alarmed || !f.Preexisting && !needsPerson(f) {
+		if stored.Told == store.Alarmed || !f.Preexisting && !needsPerson(f) || inherited.claim(tx, stored, false) {
 			continue
 		}
 		if !f.Preexisting {

@@ -39,7 +39,7 @@ func (f fixture) isOpen(want ...string) {
 	f.t.Helper()
 	var got []string
 	f.later(0, func(tx *store.Tx) {
-		for _, open := range f.tracks.allOpen(tx, targetID(f.Targets[0])) {
+		for _, open := range f.tracks.allOpen(tx, store.Repo{ID: targetID(f.Targets[0])}) {
 			got = append(got, fmt.Sprint(open.Rule, open.Places))
 		}
 	})

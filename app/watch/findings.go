@@ -31,12 +31,8 @@ func policyOf(tx *store.Tx, key store.Key) decide.Policy {
 	return withOperator(tx.Mark(key).Policy, tx.Suppressions(key.Repo))
 }
 
-// open returns the serious findings of a track, judged under today's policy, the worst first.
-func (t tracks) open(tx *store.Tx, key store.Key) []store.Finding {
-	return t.review(tx, key, tx.SeriousFindings(key.Repo))
-}
-
-// restless is open without the secrets and flaws that have been, or are about to be, told.
+// restless returns a track's serious findings, judged under today's policy, without
+// the secrets and flaws that have been, or are about to be, told.
 func (t tracks) restless(tx *store.Tx, key store.Key) []store.Finding {
 	return t.review(tx, key, tx.RestlessFindings(key.Repo))
 }
@@ -51,6 +47,7 @@ func (t tracks) review(tx *store.Tx, key store.Key, stored []store.Finding) []st
 	var findings []decide.Finding
 	for _, f := range stored {
 		if t.owner(f.Finding) == key.Scanner {
+			f.Preexisting = f.Told == store.Inherited
 			byID[f.ID], findings = f, append(findings, f.Finding)
 		}
 	}

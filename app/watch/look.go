@@ -28,6 +28,9 @@ type look struct {
 	// packages has the inventory of each file that gave one.
 	packages map[string][]scan.Package
 	policy   decide.Policy
+	// In a fork whose upstream is known, ownFiles has the paths that differ from it.
+	inherited heirlooms
+	ownFiles  map[string]bool
 }
 
 // settles reports whether the look is the last word on a scanner and path.
@@ -47,6 +50,8 @@ type looker struct {
 	repo   *mirror.Repo
 	mark   store.Mark
 	policy decide.Policy
+	// upstream gives the tips of a fork's upstream, or nil.
+	upstream func() []string
 }
 
 // withLooker runs body on a repository's mirror. That is only a cache: if it is
@@ -54,7 +59,7 @@ type looker struct {
 func (w *Watcher) withLooker(ctx context.Context, repo store.Repo, mark store.Mark, policy decide.Policy, body func(looker) error) error {
 	m := w.mirror(repo.ID)
 	try := func() error {
-		l := looker{w.gate(w.tracks.tips, repo.ID), m.Open(), mark, policy}
+		l := looker{w.gate(w.tracks.tips, repo.ID), m.Open(), mark, policy, sync.OnceValue(func() []string { return w.upstream(ctx, repo) })}
 		defer l.repo.Close()
 		return body(l)
 	}
@@ -85,7 +90,7 @@ func (l looker) atDefault(ctx context.Context, since string) (look, error) {
 	if since != "" && l.repo.Commit(ctx, since) == "" {
 		since = ""
 	}
-	seen, err := l.compare(ctx, store.DefaultRef, since, tip)
+	seen, err := l.look(ctx, store.DefaultRef, since, tip)
 	if since == "" {
 		seen.touched = nil
 	}
@@ -107,8 +112,16 @@ func (l looker) atRef(ctx context.Context, ref string) (look, error) {
 	if tip == "" || base == tip || strings.HasPrefix(ref, "refs/tags/") && l.repo.OnABranch(ctx, tip) {
 		return look{ref: ref}, nil
 	}
-	seen, err := l.compare(ctx, ref, base, tip)
+	seen, err := l.look(ctx, ref, base, tip)
 	seen.touched = nil
+	return seen, err
+}
+
+func (l looker) look(ctx context.Context, ref, base, tip string) (look, error) {
+	seen, err := l.compare(ctx, ref, base, tip)
+	if err == nil {
+		err = l.inherit(ctx, &seen)
+	}
 	return seen, err
 }
 

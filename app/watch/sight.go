@@ -49,11 +49,11 @@ func (l ledger) enter(seen look) []decide.Finding {
 	if seen.ref == store.DefaultRef && slices.Contains(l.scanners, depsName) {
 		for _, path := range l.tx.PackageFiles(l.repo) {
 			if seen.packages[path] == nil && seen.settles(depsName, path) {
-				l.tx.SetPackages(l.repo, path, "", nil)
+				l.tx.SetPackages(l.repo, path, "", false, nil)
 			}
 		}
 		for path, packages := range seen.packages {
-			l.tx.SetPackages(l.repo, path, seen.commit, packages)
+			l.tx.SetPackages(l.repo, path, seen.commit, seen.ownFiles != nil && !seen.ownFiles[path], packages)
 		}
 	}
 	return findings

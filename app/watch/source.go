@@ -39,6 +39,7 @@ func (w *Watcher) locate(ctx context.Context, stored store.Repo) (v *visit, err 
 	} else {
 		v.repo, v.remote, err = w.locateOnGitHub(ctx, stored)
 	}
+	v.repo = unlessSkipped(v.repo, w.skips())
 	return v, err
 }
 
@@ -51,11 +52,16 @@ func (w *Watcher) fetch(ctx context.Context, v *visit) error {
 		}
 		return err
 	}
-	v.refs = make(map[string]string, len(refs))
-	for name, id := range refs {
-		v.refs[safeRef(name)] = id
-	}
+	v.refs = safeRefs(refs)
 	return nil
+}
+
+func safeRefs(refs map[string]string) map[string]string {
+	safe := make(map[string]string, len(refs))
+	for name, id := range refs {
+		safe[safeRef(name)] = id
+	}
+	return safe
 }
 
 func (w *Watcher) locateOnGitHub(ctx context.Context, stored store.Repo) (store.Repo, mirror.Remote, error) {
@@ -69,7 +75,7 @@ func (w *Watcher) locateOnGitHub(ctx context.Context, stored store.Repo) (store.
 		return store.Repo{}, mirror.Remote{}, err
 	}
 	token, err := (*client).Token(ctx, stored.Installation, stored.ID)
-	return githubFacts(repo, asked), mirror.Remote{URL: repo.CloneURL, User: "x-access-token", Password: token}, err
+	return githubFacts(repo, asked), withToken(repo.CloneURL, token), err
 }
 
 func githubFacts(r github.Repo, asked time.Time) store.Repo {
@@ -79,7 +85,7 @@ func githubFacts(r github.Repo, asked time.Time) store.Repo {
 	}
 	return store.Repo{
 		ID: r.ID, Installation: r.Installation, Name: r.FullName, CloneURL: r.CloneURL, WebURL: r.HTMLURL,
-		DefaultBranch: safeRef("refs/heads/" + r.DefaultBranch), Visibility: visibility, Archived: r.Archived,
+		DefaultBranch: safeRef("refs/heads/" + r.DefaultBranch), Visibility: visibility, Archived: r.Archived, Fork: r.Fork,
 		State: store.Active, PushedAt: r.PushedAt, FactsAt: asked,
 	}
 }

@@ -11,15 +11,24 @@ import (
 // A Standing is where one repository stands.
 type Standing struct {
 	Repo store.Repo
-	// Verdict counts all that is open, not only the last push: a clean push
-	// does not undo a leak, and what is still to be read is INCOMPLETE.
-	Verdict decide.Verdict
 	// Coverage is that of each scanner's last scan.
 	Coverage []decide.Coverage
 	// Open has the serious findings and gaps, suppressed ones too, and the opt-outs.
 	Open []store.Finding
 	// Waiting says what keeps it from being current.
 	Waiting []string
+}
+
+// Verdict counts all that is open, not only the last push: a clean push does
+// not undo a leak, and what is still to be read is INCOMPLETE.
+func (s Standing) Verdict() decide.Verdict {
+	best := decide.Examined(s.Coverage, true)
+	if s.Repo.State == store.Skipped {
+		best = decide.Empty
+	} else if len(s.Waiting) > 0 {
+		best = decide.Incomplete
+	}
+	return decide.Standing(best, bare(s.Open))
 }
 
 // Counts classes the open findings.
@@ -35,28 +44,37 @@ func bare(stored []store.Finding) []decide.Finding {
 
 func (t tracks) standing(tx *store.Tx, repo store.Repo) Standing {
 	s := Standing{Repo: repo}
-	if repo.State != store.Active {
-		s.Waiting = append(s.Waiting, "not scanned: "+string(repo.State))
+	switch {
+	case repo.State == store.Skipped:
+		s.Waiting = []string{"not scanned: the central skip file names it"}
+		return s
+	case repo.State != store.Active:
+		s.Waiting = []string{"not scanned: " + string(repo.State)}
 	}
-	if n := len(tx.Hints(repo.ID)); n > 0 {
-		s.Waiting = append(s.Waiting, decide.Plural(n, "delivery")+" not yet scanned")
-	}
-	if len(s.Waiting) == 0 && !repo.CheckedAt.IsZero() && tx.Now.Sub(repo.CheckedAt) > 2*catchUp {
-		s.Waiting = append(s.Waiting, "a look at its refs is overdue")
-	}
-	for _, track := range t.running() {
-		last, scanned := tx.Scan(track.key(repo.ID))
+	for _, track := range t.in(repo) {
+		last, _ := tx.Scan(track.key(repo.ID))
 		s.Coverage = append(s.Coverage, last.Coverage...)
-		if reason := t.waiting(tx, track, repo.ID, scanned); reason != "" && !slices.Contains(s.Waiting, reason) {
-			s.Waiting = append(s.Waiting, reason)
-		}
 	}
-	s.Open = t.allOpen(tx, repo.ID)
+	s.Waiting, s.Open = append(s.Waiting, t.waiting(tx, repo)...), t.allOpen(tx, repo)
 	return s
 }
 
-// waiting says what keeps a track from being current, or is empty.
-func (t tracks) waiting(tx *store.Tx, track track, repo int64, scanned bool) string {
+// waiting says what is still to be read of a repository.
+func (t tracks) waiting(tx *store.Tx, repo store.Repo) (reasons []string) {
+	if n := len(tx.Hints(repo.ID)); n > 0 {
+		reasons = append(reasons, decide.Plural(n, "delivery")+" not yet scanned")
+	}
+	for _, track := range t.in(repo) {
+		if reason := t.lag(tx, track, repo.ID); reason != "" && !slices.Contains(reasons, reason) {
+			reasons = append(reasons, reason)
+		}
+	}
+	return reasons
+}
+
+// lag says what keeps a track from being current, or is empty.
+func (t tracks) lag(tx *store.Tx, track track, repo int64) string {
+	_, scanned := tx.Scan(track.key(repo))
 	b, mark, follows := tx.Backlog(track.key(repo)), tx.Mark(track.key(repo)), track.name == tipsName
 	switch {
 	case b.Version > 0 && follows:
@@ -74,9 +92,14 @@ func (t tracks) waiting(tx *store.Tx, track track, repo int64, scanned bool) str
 	return ""
 }
 
-func (t tracks) allOpen(tx *store.Tx, repo int64) []store.Finding {
-	stored := tx.SeriousFindings(repo)
-	return append(t.review(tx, t.history.key(repo), stored), t.review(tx, t.tips.key(repo), stored)...)
+// allOpen returns the serious findings of a repository, judged under today's policy.
+func (t tracks) allOpen(tx *store.Tx, repo store.Repo) []store.Finding {
+	stored := tx.SeriousFindings(repo.ID)
+	open := t.review(tx, t.history.key(repo.ID), stored)
+	if t.follow(repo) {
+		open = append(open, t.review(tx, t.tips.key(repo.ID), stored)...)
+	}
+	return open
 }
 
 // Status is where everything stands.
@@ -84,7 +107,9 @@ type Status struct {
 	Repos []Standing
 	// Problems are those of the App as a whole.
 	Problems []string
-	Verdict  decide.Verdict
+	// Night is the last one, if it has finished.
+	Night   store.Night
+	Verdict decide.Verdict
 }
 
 // ReadStatus judges every repository that is, or should be, scanned. serving
@@ -109,19 +134,20 @@ func ReadStatus(tx *store.Tx, scanners []scan.Scanner, serving bool) Status {
 	if letter, waiting := tx.NextLetter(); waiting && letter.Attempts > 0 {
 		status.Problems = append(status.Problems, decide.Plural(tx.Unsent(), "alarm")+" not delivered: "+letter.Error)
 	}
+	if n := tx.Night(); n.ID != 0 && !n.Running() {
+		status.Night = n
+	}
 	var verdicts []decide.Verdict
 	for _, repo := range tx.Repos() {
 		if repo.State == store.Removed {
 			continue
 		}
 		s := tracksOf(scanners).standing(tx, repo)
-		s.Waiting = append(s.Waiting, failures[repo.ID]...)
-		best := decide.Incomplete
-		if len(s.Waiting) == 0 {
-			best = decide.Examined(s.Coverage, true)
+		if len(s.Waiting) == 0 && !repo.CheckedAt.IsZero() && tx.Now.Sub(repo.CheckedAt) > 2*catchUp {
+			s.Waiting = append(s.Waiting, "a look at its refs is overdue")
 		}
-		s.Verdict = decide.Standing(best, bare(s.Open))
-		status.Repos, verdicts = append(status.Repos, s), append(verdicts, s.Verdict)
+		s.Waiting = append(s.Waiting, failures[repo.ID]...)
+		status.Repos, verdicts = append(status.Repos, s), append(verdicts, s.Verdict())
 	}
 	if len(status.Problems) > 0 {
 		verdicts = append(verdicts, decide.Incomplete)

@@ -2,6 +2,7 @@ package watch
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -39,5 +40,28 @@ func Suppress(tx *store.Tx, s decide.Suppression, only string) ([]string, error)
 	} else if len(names) == 0 {
 		return nil, fmt.Errorf("%s is not open in %s; secrevd status --findings lists what is", s.ID, cmp.Or(only, "any repository"))
 	}
+	return names, nil
+}
+
+// Resolve records that a secret was rotated, and returns the repositories that have it.
+func Resolve(tx *store.Tx, id, why string) ([]string, error) {
+	s := decide.Suppression{ID: id, Justification: why}
+	switch {
+	case !decide.IsID(id):
+		return nil, s.Check(tx.Now)
+	case strings.TrimSpace(why) == "":
+		return nil, errors.New("--why is needed: say when and how it was revoked")
+	case !isKind(id, decide.Secret):
+		return nil, fmt.Errorf("%s is not a secret; it closes by itself once it is mended, or secrevd suppress accepts it", id)
+	}
+	var names []string
+	for _, f := range tx.FindingEverywhere(id) {
+		repo, _ := tx.Repo(f.Repo)
+		names = append(names, repo.Name)
+	}
+	if len(names) == 0 {
+		return nil, fmt.Errorf("no repository has %s; secrevd status --findings lists what is open", id)
+	}
+	tx.Rotate(id, s.Redacted(scan.Redact).Justification)
 	return names, nil
 }

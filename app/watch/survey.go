@@ -65,14 +65,16 @@ func (w *Watcher) survey(ctx context.Context, id int64) (queue.Next, error) {
 
 func (w *Watcher) saveSurvey(tx *store.Tx, key store.Key, b store.Backlog, looks []look) {
 	book := newLedger(tx, key.Repo, scan.Names(w.tracks.tips.scanners))
-	var findings []decide.Finding
-	for _, seen := range looks {
-		findings = append(findings, book.enter(seen)...)
+	kept := make([][]decide.Finding, len(looks))
+	for i, seen := range looks {
+		kept[i] = book.enter(seen)
 	}
 	book.close()
-	for _, f := range slices.DeleteFunc(findings, func(f decide.Finding) bool { return !needsPerson(f) }) {
-		if stored, _ := tx.Finding(key.Repo, f.ID); stored.Told == store.Untold && !sharesAnOutage(tx, stored) {
-			tx.SetTold(key.Repo, f.ID, store.ToDigest)
+	for i, seen := range looks {
+		for _, f := range slices.DeleteFunc(kept[i], func(f decide.Finding) bool { return !needsPerson(f) }) {
+			if stored, _ := tx.Finding(key.Repo, f.ID); stored.Told != store.Alarmed && !seen.inherited.claim(tx, stored, true) && !sharesAnOutage(tx, stored) {
+				tx.SetTold(key.Repo, f.ID, store.ToDigest)
+			}
 		}
 	}
 	var coverage []decide.Coverage

@@ -39,7 +39,11 @@ func (w *Watcher) sync(ctx context.Context, id int64) (queue.Next, error) {
 	} else if err != nil {
 		return queue.Next{}, err
 	}
-	if err := w.Store.Do(ctx, func(tx *store.Tx) { w.record(tx, v.repo) }); err != nil {
+	if err := w.Store.Do(ctx, func(tx *store.Tx) {
+		if w.record(tx, v.repo); v.repo.State == store.Skipped {
+			tx.FinishHints(hints)
+		}
+	}); err != nil || v.repo.State == store.Skipped {
 		return queue.Next{}, err
 	}
 	if err := w.fetch(ctx, v); err != nil {
@@ -58,15 +62,13 @@ func (w *Watcher) sync(ctx context.Context, id int64) (queue.Next, error) {
 		return queue.Next{}, err
 	}
 	w.leave(ctx, v)
-	if len(hints) == 0 {
-		if err := v.mirror.Tidy(ctx); err != nil && ctx.Err() == nil {
-			w.Log.Warn("cannot repack a mirror", "repo", v.repo.Name, "error", err)
-		}
+	if err := v.mirror.Tidy(ctx); err != nil && ctx.Err() == nil {
+		w.Log.Warn("cannot repack a mirror", "repo", v.repo.Name, "error", err)
 	}
-	if stored.IsTarget() {
+	if stored.IsTarget() && !w.Night.Alone {
 		return queue.Next{At: time.Now().Add(min(w.TargetsEvery, catchUp)), Lane: queue.Poll}, nil
 	}
-	return queue.Next{At: time.Now().Add(catchUp), Lane: queue.Poll}, nil
+	return queue.Next{}, nil
 }
 
 // outOfReach handles a repository that GitHub will not show us. The listing
@@ -100,8 +102,9 @@ type advance struct {
 	base   map[string]string
 	policy decide.Policy
 	// want is the tips that base lacks. result is nil if there are none.
-	want   []string
-	result *decide.Result
+	want      []string
+	result    *decide.Result
+	inherited heirlooms
 }
 
 // advance scans what is new, then stores findings, alarms and the mark in one
@@ -116,6 +119,11 @@ func (w *Watcher) advance(ctx context.Context, v *visit, hints []store.Hint, fin
 		return err
 	}
 	a.to = store.Mark{Version: a.from.Version, Refs: v.refs, Default: v.repo.DefaultBranch, Rules: w.tracks.history.rules()}
+	if a.to.Unhinted, a.to.HealedAt = a.from.Unhinted, a.from.HealedAt; a.from.Version > 0 && !maps.Equal(a.from.Refs, a.to.Refs) {
+		if a.to.Unhinted = !slices.ContainsFunc(hints, func(h store.Hint) bool { return h.Ref != "" && h.Action != missed }); a.to.Unhinted {
+			a.to.HealedAt = time.Now()
+		}
+	}
 	if a.to.Policy, err = v.policyAt(ctx, v.refs[v.repo.DefaultBranch]); err != nil {
 		return errors.Join(err, v.mirror.Rebuild(ctx, v.remote))
 	}
@@ -138,7 +146,7 @@ func (w *Watcher) advance(ctx context.Context, v *visit, hints []store.Hint, fin
 		if err != nil {
 			return err
 		}
-		a.result = &result
+		a.result, a.inherited = &result, w.inheritedHistory(ctx, v, result, tips(a.base), a.want, withOperator(a.policy, operator))
 	}
 	origins, rules := a.origins(ctx), w.tracks.tips.rules()
 	if err := w.Store.Do(ctx, func(tx *store.Tx) {

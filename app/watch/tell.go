@@ -23,7 +23,7 @@ func tell(tx *store.Tx, repo store.Repo, findings []store.Finding) []alarm.Entry
 func (w *Watcher) tellPush(tx *store.Tx, a advance, origins map[string]origin) {
 	var news []store.Finding
 	if a.result != nil {
-		news = save(tx, a.key, *a.result, a.want)
+		news = slices.DeleteFunc(save(tx, a.key, *a.result, a.want), func(f store.Finding) bool { return a.inherited.claim(tx, f, false) })
 	}
 	before := policyFindings(a.policy)
 	for _, f := range savePolicy(tx, a.repo.ID, a.to.Policy, a.refs[a.repo.DefaultBranch]) {
@@ -64,10 +64,15 @@ func (w *Watcher) announce(tx *store.Tx, repo store.Repo, key store.Key, entries
 			}
 		}
 	}
-	if len(entries) > 0 {
+	// A push that a webhook told of is none of the night's business.
+	if len(entries) > 0 && w.holding(tx) && (w.Night.Alone || tx.Mark(w.tracks.history.key(repo.ID)).Unhinted) {
+		hold(tx, "It came with a push that no webhook told of.", entries)
+	} else if len(entries) > 0 {
 		w.Courier.Post(tx, alarm.Push(repo, entries, lapsed, cmp.Or(line, "Last scan: "+w.denominator(tx, repo.ID))))
-	} else if len(lapsed) > 0 {
-		w.Courier.Post(tx, alarm.Lapsed(repo, lapsed, w.denominator(tx, repo.ID)))
+		lapsed = nil
+	}
+	if len(lapsed) > 0 {
+		w.post(tx, alarm.Lapsed(repo, lapsed, w.denominator(tx, repo.ID)), "It is no longer suppressed or excluded.", lapsed)
 	}
 	w.tracks.rearm(tx, key)
 }
@@ -94,7 +99,8 @@ func (t tracks) rearm(tx *store.Tx, key store.Key) {
 func (w *Watcher) tellMadePublic(tx *store.Tx, repo store.Repo) {
 	secrets := slices.DeleteFunc(w.tracks.standing(tx, repo).Open, func(f store.Finding) bool { return !f.Blocking || f.Kind != decide.Secret })
 	if len(secrets) > 0 {
-		w.Courier.Post(tx, alarm.MadePublic(repo, tell(tx, repo, secrets), w.denominator(tx, repo.ID)))
+		entries := tell(tx, repo, secrets)
+		w.post(tx, alarm.MadePublic(repo, entries, w.denominator(tx, repo.ID)), "The repository was made public.", entries)
 	}
 }
 

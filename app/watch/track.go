@@ -45,6 +45,15 @@ func (t tracks) running() []track {
 	return slices.DeleteFunc([]track{t.history, t.tips}, track.idle)
 }
 
+// in returns the tracks that run in a repository.
+func (t tracks) in(repo store.Repo) []track {
+	return slices.DeleteFunc(t.running(), func(track track) bool { return track.name == tipsName && !t.follow(repo) })
+}
+
+// follow reports whether the tips track runs in a repository. Nobody can mend an
+// archived one, so only its secrets matter.
+func (t tracks) follow(repo store.Repo) bool { return !t.tips.idle() && !repo.Archived }
+
 func (t track) idle() bool { return len(t.scanners) == 0 }
 
 func (t track) key(repo int64) store.Key { return store.Key{Repo: repo, Scanner: t.name} }

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"os"
 	"path/filepath"
 	"strconv"
 	"sync"
@@ -29,12 +30,16 @@ const (
 	kindSurvey     = "survey"
 	kindAdvisories = "advisories"
 	kindInventory  = "inventory"
+	kindDeliveries = "deliveries"
+	kindRefs       = "refs"
+	kindNight      = "night"
 	kindChores     = "chores"
 )
 
 var (
 	inventoryTask  = store.Task{Kind: kindInventory}
 	advisoriesTask = store.Task{Kind: kindAdvisories}
+	nightTask      = store.Task{Kind: kindNight}
 	choresTask     = store.Task{Kind: kindChores}
 )
 
@@ -48,9 +53,12 @@ type Config struct {
 	Courier *alarm.Courier
 	Log     *slog.Logger
 	Gate    scan.Gate
-	// DataDir gets the folders mirrors and cache.
+	// DataDir gets the folders mirrors, cache and reports.
 	DataDir string
 	Targets []mirror.Remote
+	// SkipFile names the repositories to leave alone. It is read anew for each listing.
+	SkipFile string
+	Night    NightConfig
 	// ListEvery is how often GitHub's list of repositories is read, and
 	// TargetsEvery how often each target's refs are.
 	ListEvery, TargetsEvery time.Duration
@@ -76,6 +84,9 @@ func New(c Config) *Watcher {
 	c.Queue.Handle(kindSurvey, obeyLimits(w.survey))
 	c.Queue.Handle(kindAdvisories, w.advisories)
 	c.Queue.Handle(kindInventory, obeyLimits(w.inventory))
+	c.Queue.Handle(kindDeliveries, obeyLimits(w.recoverDeliveries))
+	c.Queue.Handle(kindRefs, obeyLimits(w.compareRefs))
+	c.Queue.Handle(kindNight, w.nightly)
 	c.Queue.Handle(kindChores, w.chores)
 	return w
 }
@@ -94,22 +105,18 @@ func obeyLimits(run queue.Handler) queue.Handler {
 // Start records the targets and GitHub, which may be nil until Connect.
 func (w *Watcher) Start(ctx context.Context, client github.Client) error {
 	err := w.Store.Do(ctx, func(tx *store.Tx) {
-		listed := make([]store.Repo, len(w.Targets))
-		for i, target := range w.Targets {
-			listed[i] = targetFacts(target, tx.Now)
-			if old, known := tx.Repo(listed[i].ID); known {
-				listed[i].DefaultBranch = old.DefaultBranch
-			}
+		if tx.Moment("first start").IsZero() {
+			tx.SetMoment("first start")
 		}
-		w.reconcile(tx, listed, tx.Now, func(r store.Repo) store.State {
-			if r.IsTarget() || client == nil {
-				return store.Removed
-			}
-			return r.State
-		})
+		w.planNight(tx, true)
+		w.noteScanners(tx)
+		if targets := w.recordTargets(tx); client == nil {
+			w.reconcile(tx, targets, tx.Now, func(store.Repo) store.State { return store.Removed })
+		}
 		tx.HurryLetters()
-		tx.Owe(choresTask, queue.Service, false)
-		tx.Owe(advisoriesTask, queue.Service, false)
+		for _, task := range []store.Task{choresTask, advisoriesTask, nightTask, {Kind: kindRefs}} {
+			tx.Owe(task, queue.Service, false)
+		}
 	})
 	if err != nil || client == nil {
 		return err
@@ -120,7 +127,10 @@ func (w *Watcher) Start(ctx context.Context, client github.Client) error {
 // Connect starts to watch what a GitHub client can see.
 func (w *Watcher) Connect(ctx context.Context, client github.Client) error {
 	w.github.Store(&client)
-	return w.Store.Do(ctx, func(tx *store.Tx) { w.Queue.Wake(tx, inventoryTask, queue.Service) })
+	return w.Store.Do(ctx, func(tx *store.Tx) {
+		w.Queue.Wake(tx, inventoryTask, queue.Service)
+		tx.Owe(store.Task{Kind: kindDeliveries}, queue.Service, false)
+	})
 }
 
 // Hint stores a delivery together with its job, and reports whether it is new.
@@ -130,7 +140,7 @@ func (w *Watcher) Hint(ctx context.Context, h store.Hint) (fresh bool, err error
 		if fresh = tx.AddHint(h); !fresh {
 			return
 		}
-		if h.Repo == 0 {
+		if noteFarewell(tx, h); h.Repo == 0 {
 			w.Queue.Wake(tx, inventoryTask, queue.Service)
 		} else {
 			w.Queue.Wake(tx, store.Task{Kind: kindSync, Subject: h.Repo}, queue.Push)
@@ -140,8 +150,18 @@ func (w *Watcher) Hint(ctx context.Context, h store.Hint) (fresh bool, err error
 }
 
 func (w *Watcher) mirror(repo int64) *mirror.Mirror {
-	m, _ := w.mirrors.LoadOrStore(repo, mirror.New(filepath.Join(w.DataDir, "mirrors", folder(repo)+".git")))
+	m, _ := w.mirrors.LoadOrStore(repo, mirror.New(mirrorDir(w.DataDir, repo)))
 	return m.(*mirror.Mirror)
+}
+
+func mirrorDir(dataDir string, repo int64) string {
+	return filepath.Join(dataDir, "mirrors", folder(repo)+".git")
+}
+
+// HasMirror reports whether a target has been fetched into a data folder.
+func HasMirror(dataDir string, target mirror.Remote) bool {
+	_, err := os.Stat(mirrorDir(dataDir, targetID(target)))
+	return err == nil
 }
 
 // folder names a repository's files by its id, which no rename changes.

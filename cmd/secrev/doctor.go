@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -17,6 +18,7 @@ import (
 	"secrev/decide"
 	"secrev/mirror"
 	"secrev/scan"
+	"secrev/scan/tools"
 )
 
 func doctorCommand() *cobra.Command {
@@ -55,9 +57,10 @@ func doctor(ctx context.Context, path string) error {
 	for _, fault := range found.Integrity.Faults {
 		row("", "%s %s: %s", fault.Class, fault.Name, fault.Detail)
 	}
-	for _, scanner := range p.gate.Scanners {
-		row("scanner", "%s %s, built in", scanner.Name(), scanner.Version())
+	for _, line := range describeScanners(ctx, p.gate) {
+		row("scanner", "%s", line)
 	}
+	row("confinement", "%s", tools.Confinement())
 	describePolicy(p.policy(ctx).Redacted(scan.Redact), row)
 	for _, note := range advice(found, gits) {
 		row("note", "%s", note)
@@ -74,6 +77,33 @@ func doctor(ctx context.Context, path string) error {
 		return nil
 	}
 	return cli.Verdict(decide.Incomplete)
+}
+
+// describeScanners gives each scanner's version, or how to get it. They are all asked at once.
+func describeScanners(ctx context.Context, gate scan.Gate) []string {
+	lines := make([]string, len(gate.Scanners))
+	var asking sync.WaitGroup
+	for i, scanner := range gate.Scanners {
+		asking.Go(func() {
+			tool, outside := scanner.(scan.Tool)
+			switch {
+			case !outside:
+				lines[i] = scanner.Version() + ", built in"
+			case tool.Install() != "" && slices.Contains(gate.Required, tool.Name()):
+				lines[i] = "is required and not installed, which stops a push of what it reads; run: " + tool.Install()
+			case tool.Install() != "":
+				lines[i] = "is not installed; run: " + tool.Install()
+			default:
+				var err error
+				if lines[i], err = tool.Release(ctx); err != nil {
+					lines[i] = "does not start: " + err.Error()
+				}
+			}
+			lines[i] = scanner.Name() + " " + lines[i]
+		})
+	}
+	asking.Wait()
+	return lines
 }
 
 func describePolicy(policy decide.Policy, row func(label, format string, args ...any)) {

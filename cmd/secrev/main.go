@@ -7,9 +7,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"secrev/cmd/internal/cli"
+	"secrev/scan/tools"
 )
 
-func main() { os.Exit(cli.Run(rootCommand())) }
+func main() {
+	tools.Main()
+	os.Exit(cli.Run(rootCommand()))
+}
 
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{

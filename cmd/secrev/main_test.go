@@ -32,6 +32,8 @@ func transcripts(t *testing.T, dir string, tools ...string) {
 			env.Vars = append(env.Vars, gittest.Env(home)...)
 			env.Vars = append(env.Vars, "TOKEN="+token, "ID="+decide.SecretID(token), "OTHER="+other, "OTHER_ID="+decide.SecretID(other),
 				"ESC=\x1b", "NEWLINE=\n", "HOOKS="+filepath.Join(home, ".local/share/secrev/hooks/global/hooks"), "TOOLS="+toolsDir(),
+				// No scanner of this machine's is found, unless a transcript says where.
+				"SECREV_TOOLS_DIR="+filepath.Join(home, "scanners"),
 				// The race detector otherwise sleeps for a second at each exit.
 				"GORACE=atexit_sleep_ms=0",
 				"PATH="+strings.Join(append(slices.Clone(tools), os.Getenv("PATH")), string(os.PathListSeparator)))

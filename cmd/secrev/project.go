@@ -15,6 +15,7 @@ import (
 	"secrev/decide"
 	"secrev/mirror"
 	"secrev/scan"
+	"secrev/scan/tools"
 )
 
 // A project is the repository or plain folder that a command works on, with
@@ -25,8 +26,15 @@ type project struct {
 	path, root string
 	repo       *mirror.Repo
 	setting    env.Lookup
-	gate       scan.Gate
-	noCache    bool
+	// scanners are all that there are, and gate has those that are chosen.
+	scanners []scan.Scanner
+	gate     scan.Gate
+	noCache  bool
+}
+
+func allScanners(setting env.Lookup) ([]scan.Scanner, error) {
+	outside, err := tools.New(setting, tools.Options{Audits: true, Private: []string{env.File()}})
+	return append([]scan.Scanner{scan.Secrets{}}, outside...), err
 }
 
 func openProject(ctx context.Context, path string) (p project, err error) {
@@ -34,7 +42,10 @@ func openProject(ctx context.Context, path string) (p project, err error) {
 	if p.setting, err = env.Load(); err != nil {
 		return p, err
 	}
-	if p.gate, err = scan.NewGate(p.setting, []scan.Scanner{scan.Secrets{}}); err != nil {
+	if p.scanners, err = allScanners(p.setting); err != nil {
+		return p, err
+	}
+	if p.gate, err = scan.NewGate(p.setting, p.scanners); err != nil {
 		return p, err
 	}
 	if p.repo, err = mirror.Open(ctx, path); err == nil {

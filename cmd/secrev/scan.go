@@ -52,9 +52,12 @@ Exit codes: 0 PASS or EMPTY, 1 BLOCK, 2 wrong usage or settings, 3 INCOMPLETE.`,
 	flags.BoolVar(&o.noCache, "no-cache", false, "neither read nor keep earlier results")
 	cmd.MarkFlagsMutuallyExclusive("staged", "history", "range")
 	cmd.MarkFlagsMutuallyExclusive("scanners-only", "agent-findings")
-	for flag, values := range map[string][]string{"format": formats, "scanners": scan.Names([]scan.Scanner{scan.Secrets{}})} {
-		_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)) // The flags exist.
-	}
+	// The flags exist, so these cannot fail.
+	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp))
+	_ = cmd.RegisterFlagCompletionFunc("scanners", func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+		all, _ := allScanners(func(string) string { return "" }) // No setting, no error.
+		return scan.Names(all), cobra.ShellCompDirectiveNoFileComp
+	})
 	return cmd
 }
 
@@ -68,7 +71,7 @@ func (o scanOptions) run(ctx context.Context, path string) error {
 	}
 	defer p.close()
 	if o.scanners != "" {
-		if p.gate.Scanners, err = scan.Select([]scan.Scanner{scan.Secrets{}}, o.scanners); err != nil {
+		if p.gate.Scanners, err = scan.Select(p.scanners, o.scanners); err != nil {
 			return fmt.Errorf("--scanners: %w", err)
 		}
 	}

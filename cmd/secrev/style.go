@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -34,6 +35,8 @@ func (p project) steps(f decide.Finding) []string {
 		steps, why = []string{"next: take it out of the commits, and rotate it if it ever left this machine", "to rotate it: " + f.Advice}, "not a live secret"
 	case f.Kind == decide.Secret:
 		steps, why = []string{"next: take it out, and rotate it if it ever left this machine", "to rotate it: " + f.Advice}, "not a live secret"
+	case f.Kind != decide.Gap:
+		steps, why = []string{"next: " + cmp.Or(f.Advice, "mend it")}, "it cannot be reached"
 	case f.Advice != "":
 		steps = []string{"next: " + f.Advice}
 	}

@@ -13,16 +13,35 @@ import (
 	"secrev/app/env"
 	"secrev/app/store"
 	"secrev/cmd/internal/cli"
+	"secrev/scan"
+	"secrev/scan/tools"
 )
 
 func main() {
+	tools.Main()
 	keepFilesPrivate()
 	root := &cobra.Command{
 		Use:   "secrevd",
 		Short: "A security gate for a GitHub organisation that speaks only when something is wrong",
 	}
-	root.AddCommand(serveCommand(), statusCommand(), suppressCommand(), packagesCommand())
+	root.AddCommand(serveCommand(), sweepCommand(), canaryCommand(), statusCommand(), suppressCommand(), resolveCommand(), packagesCommand())
 	os.Exit(cli.Run(root))
+}
+
+func loadSettings() (app.Settings, error) {
+	setting, err := env.Load()
+	if err != nil {
+		return app.Settings{}, err
+	}
+	return app.LoadSettings(setting)
+}
+
+func loadGate(setting env.Lookup) (scan.Gate, error) {
+	dataDir, err := app.DataDir(setting)
+	if err != nil {
+		return scan.Gate{}, err
+	}
+	return app.NewGate(setting, dataDir)
 }
 
 // inStore runs body in one transaction on the store that the settings name.

@@ -15,7 +15,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"secrev/app"
-	"secrev/app/env"
 	"secrev/app/github"
 	"secrev/cmd/internal/cli"
 	"secrev/handlers"
@@ -32,11 +31,7 @@ func serveCommand() *cobra.Command {
 }
 
 func serve(ctx context.Context) (err error) {
-	setting, err := env.Load()
-	if err != nil {
-		return err
-	}
-	settings, err := app.LoadSettings(setting)
+	settings, err := loadSettings()
 	if err != nil {
 		return err
 	}

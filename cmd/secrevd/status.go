@@ -15,7 +15,6 @@ import (
 	"secrev/app/watch"
 	"secrev/cmd/internal/cli"
 	"secrev/decide"
-	"secrev/scan"
 )
 
 func statusCommand() *cobra.Command {
@@ -33,7 +32,7 @@ It is never 0 while secrevd serve is not running.`,
 			if err != nil {
 				return err
 			}
-			gate, err := scan.NewGate(setting, []scan.Scanner{scan.Secrets{}})
+			gate, err := loadGate(setting)
 			if err != nil {
 				return err
 			}
@@ -62,10 +61,13 @@ func writeStatus(w io.Writer, status watch.Status, findings bool, now time.Time)
 	fmt.Fprintln(table, "REPOSITORY\tVERDICT\tCHECKED\tOPEN | LAST SCAN")
 	for _, s := range status.Repos {
 		c := s.Counts()
-		fmt.Fprintf(table, "%s\t%s\t%s\tblocking=%d gaps=%d suppressed=%d | %s\n", decide.Printable(s.Repo.Name), s.Verdict,
+		fmt.Fprintf(table, "%s\t%s\t%s\tblocking=%d gaps=%d suppressed=%d | %s\n", decide.Printable(s.Repo.Name), s.Verdict(),
 			age(s.Repo.CheckedAt, now), c.Blocking, c.Gaps, c.Suppressed, decide.Denominator(s.Coverage))
 		for _, reason := range s.Waiting {
 			note("%s", reason)
+		}
+		if c.Preexisting > 0 {
+			note("inherited=%d from the repository that it was forked from", c.Preexisting)
 		}
 		for _, f := range s.Open {
 			switch {
@@ -73,6 +75,8 @@ func writeStatus(w io.Writer, status watch.Status, findings bool, now time.Time)
 				note("%s", f.Title)
 			case findings && f.Suppression != nil:
 				note("suppressed %s  %s  %s: %s", f.ID, f.Rule, f.Where(), f.Suppression.Justification)
+			case findings && f.Preexisting:
+				note("inherited %s  %s  %s", f.ID, f.Rule, f.Where())
 			case findings:
 				note("open %s  %s  %s", f.ID, f.Rule, f.Where())
 			}
@@ -80,6 +84,9 @@ func writeStatus(w io.Writer, status watch.Status, findings bool, now time.Time)
 	}
 	if len(status.Repos) == 0 {
 		fmt.Fprintln(table, "there is no repository: install the App, or set TARGETS")
+	}
+	if n := status.Night; n.ID != 0 {
+		fmt.Fprintf(table, "the last night ended %s: %s\n", age(n.FinishedAt, now), n.Verdict)
 	}
 	for _, problem := range status.Problems {
 		fmt.Fprintln(table, decide.Printable(problem))

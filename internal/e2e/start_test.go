@@ -27,7 +27,7 @@ func TestWrongSettingStopsStartUp(t *testing.T) {
 		"SECREV_LISTEN=" + w.GitHub.URL[len("http://"):]: "choose another port",
 		"SECREV_PUBLIC_URL=secrev.example.com":           "SECREV_PUBLIC_URL: it is not an https:// URL",
 		"SECREV_DATA_DIR=" + notKey + "/data":            "SECREV_DATA_DIR: ",
-		"SECREV_SCANNERS=secret":                         `SECREV_SCANNERS: there is no scanner "secret"; choose from: secrets`,
+		"SECREV_SCANNERS=secret":                         `SECREV_SCANNERS: there is no scanner "secret" here; choose from: secrets`,
 		"SECREV_POLL=10":                                 "write it as 30s",
 		"SECREV_ORG=github.com/acme":                     "SECREV_ORG: it is not an organisation's name",
 		"DATABASE_URL=postgres://u:" + pasted + "@db/x":  "DATABASE_URL: ",

@@ -1,4 +1,4 @@
-// Package rig runs a built secrevd against the stand-in GitHub and Slack, on
+// Package rig runs a built secrevd against the stand-in GitHub, Slack and OSV, on
 // loopback and with a cleared environment, for the end-to-end tests and the demo.
 package rig
 
@@ -22,6 +22,7 @@ import (
 type Rig struct {
 	GitHub *standin.GitHub
 	Slack  *standin.Slack
+	OSV    *standin.OSV
 	// Settings go to the next Start or Run. They begin as an App's, with a Slack webhook.
 	Settings           []string
 	Dir, Home, DataDir string
@@ -37,7 +38,7 @@ type Rig struct {
 // New makes the stand-ins. fail reports a fault, and must not return.
 func New(binary, dir string, fail func(format string, args ...any)) *Rig {
 	r := &Rig{
-		GitHub: standin.NewGitHub(filepath.Join(dir, "github"), fail), Slack: standin.NewSlack(),
+		GitHub: standin.NewGitHub(filepath.Join(dir, "github"), fail), Slack: standin.NewSlack(), OSV: standin.NewOSV(),
 		Dir: dir, Home: filepath.Join(dir, "home"), DataDir: filepath.Join(dir, "home", "data"), binary: binary, fail: fail,
 	}
 	r.Must(os.MkdirAll(r.Home, 0o700))
@@ -57,6 +58,7 @@ func (r *Rig) Close() {
 	r.Kill()
 	r.GitHub.Close()
 	r.Slack.Close()
+	r.OSV.Close()
 }
 
 func (r *Rig) command(args ...string) *exec.Cmd {
@@ -65,6 +67,8 @@ func (r *Rig) command(args ...string) *exec.Cmd {
 	cmd.Env = append([]string{
 		"PATH=" + filepath.Join(r.Dir, "bin") + string(os.PathListSeparator) + os.Getenv("PATH"),
 		"HOME=" + r.Home, "SECREV_DATA_DIR=" + r.DataDir, "SECREV_LISTEN=127.0.0.1:0",
+		// Settings can change these: no night falls, and no scanner of this machine's is found.
+		"SECREV_NIGHTLY=off", "SECREV_TOOLS_DIR=" + filepath.Join(r.Dir, "bin"), "SECREV_OSV_URL=" + r.OSV.URL,
 	}, r.Settings...)
 	return cmd
 }
@@ -156,8 +160,8 @@ func (r *Rig) Settle() {
 		var owed int
 		r.Must(s.DB().QueryRow(`SELECT (SELECT COUNT(*) FROM hints WHERE NOT done) + (SELECT COUNT(*) FROM backlogs)
 			+ (SELECT COUNT(*) FROM digest_parts) + (SELECT COUNT(*) FROM outbox WHERE sent_at = 0)
-			+ (SELECT COUNT(*) FROM work WHERE queued OR failures > 0 OR due_at <= $1 OR kind IN ('check', 'survey')
-				OR kind = 'advisories' AND due_at < $1 + 30 * 60000)
+			+ (SELECT COUNT(*) FROM work WHERE queued OR failures > 0 OR due_at <= $1 OR running)
+			+ (SELECT COUNT(*) FROM nights WHERE finished_at = 0)
 			+ (SELECT COUNT(*) FROM repos WHERE state = 'active' AND checked_at = 0)`, time.Now().UnixMilli()).Scan(&owed))
 		return owed == 0
 	})

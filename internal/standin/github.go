@@ -37,9 +37,10 @@ type GitHub struct {
 	tokens        map[string]*grant
 	manifests     map[string]pendingApp
 	hook          string
+	attempts      []attempt
 
 	tokenLifetime    time.Duration
-	maxPage          int
+	maxPage, cut     int
 	apiDown, gitDown bool
 	limiter          limiter
 
@@ -67,7 +68,8 @@ type Request struct {
 	Method, Path string
 	// Status is 0 until the answer starts.
 	Status int
-	Git    bool
+	// Git is set for git over HTTP, and Fetch if it asks for objects.
+	Git, Fetch bool
 	// Auth is the kind of valid credential: "jwt", "installation", "personal" or "".
 	Auth string
 	// The scope of an installation token. Nil RepositoryIDs means not narrowed.
@@ -161,6 +163,9 @@ func (g *GitHub) SetTokenLifetime(d time.Duration) { defer g.lock()(); g.tokenLi
 // SetMaxPage lowers the largest page from 100.
 func (g *GitHub) SetMaxPage(n int) { defer g.lock()(); g.maxPage = min(max(n, 1), 100) }
 
+// CutListing leaves the last n repositories out of an installation's list, but not out of its total_count.
+func (g *GitHub) CutListing(n int) { defer g.lock()(); g.cut = n }
+
 // SetAPIDown makes the API answer 503, or stop doing so.
 func (g *GitHub) SetAPIDown(down bool) { defer g.lock()(); g.apiDown = down }
 
@@ -178,7 +183,8 @@ func (g *GitHub) Requests() []Request {
 }
 
 // Violations lists attempts to write, requests made while told to wait, and
-// git requests whose installation token is not read-only for one repository.
+// git requests whose installation token is not read-only and narrowed: for a
+// fetch, to one repository.
 func (g *GitHub) Violations() []string { defer g.lock()(); return slices.Clone(g.violations) }
 
 // lock is for `defer g.lock()()`.

@@ -27,6 +27,8 @@ func (g *GitHub) apiRoutes() http.Handler {
 	route := func(pattern string, e endpoint, kinds ...string) { mux.Handle(pattern, g.serveAPI(e, kinds)) }
 	route("GET /app/installations", g.listInstallations, byJWT)
 	route("POST /app/installations/{id}/access_tokens", g.mint, byJWT)
+	route("GET /app/hook/deliveries", g.listAttempts, byJWT)
+	route("GET /app/hook/deliveries/{delivery}", g.showAttempt, byJWT)
 	route("GET /installation/repositories", g.listInstalled, byInstallation)
 	route("GET /user", func(c *call) (int, any) { return http.StatusOK, c.by.user.json(g) }, byPersonal)
 	route("GET /user/repos", g.listOwn, byPersonal)
@@ -94,8 +96,12 @@ func (g *GitHub) listInstallations(c *call) (int, any) {
 
 func (g *GitHub) listInstalled(c *call) (int, any) {
 	repos := g.reposWhere(c.by.sees)
+	total := len(repos)
+	if c.by.repos == nil {
+		repos = repos[:max(total-g.cut, 0)]
+	}
 	return http.StatusOK, object{
-		"total_count": len(repos), "repository_selection": c.by.installation.selection(),
+		"total_count": total, "repository_selection": c.by.installation.selection(),
 		"repositories": each(page(g, c, repos), (*Repo).json),
 	}
 }
@@ -129,7 +135,11 @@ func showRepo(c *call, r *Repo) (int, any) {
 	if r == nil || (!r.public && !c.by.sees(r)) {
 		return notFound()
 	}
-	return http.StatusOK, r.json()
+	o := r.json()
+	if r.parent != nil {
+		o["parent"] = r.parent.json()
+	}
+	return http.StatusOK, o
 }
 
 // page gives the part of all that the call asks for, and sets the Link header.

@@ -64,7 +64,8 @@ func (g *GitHub) Deliver(deliveries ...Delivery) int {
 		if d.Event == "" {
 			continue
 		}
-		if got := g.post(d); !failed {
+		got := g.post(d)
+		if g.attempted(d, got); !failed {
 			status, failed = got, got/100 != 2
 		}
 	}

@@ -41,7 +41,7 @@ func (g *GitHub) command(ctx context.Context, dir string, args ...string) *exec.
 
 // admitGit logs a git request and decides on it. The repository is nil unless
 // the status is 200.
-func (g *GitHub) admitGit(r *http.Request) (repo *Repo, status int, message string) {
+func (g *GitHub) admitGit(r *http.Request, fetch bool) (repo *Repo, status int, message string) {
 	defer g.lock()()
 	user, password, _ := r.BasicAuth()
 	by := g.token(password)
@@ -49,6 +49,7 @@ func (g *GitHub) admitGit(r *http.Request) (repo *Repo, status int, message stri
 		by = nil
 	}
 	entry := g.record(r, by, true)
+	entry.Fetch = fetch
 	defer func() { entry.Status = status }()
 
 	service := r.URL.Query().Get("service")
@@ -58,7 +59,7 @@ func (g *GitHub) admitGit(r *http.Request) (repo *Repo, status int, message stri
 	if service == "git-receive-pack" {
 		g.violate(r, "an attempt to push")
 	}
-	if by != nil && by.kind == byInstallation && (len(by.repos) != 1 || !readOnly(by.permissions)) {
+	if by != nil && by.kind == byInstallation && (len(by.repos) == 0 || fetch && len(by.repos) > 1 || !readOnly(by.permissions)) {
 		g.violate(r, "the token is not read-only for one repository")
 	}
 
@@ -89,7 +90,8 @@ func readOnly(permissions map[string]string) bool {
 }
 
 func (g *GitHub) serveGit(w http.ResponseWriter, r *http.Request) {
-	repo, status, message := g.admitGit(r)
+	in, err := gitRequest(r)
+	repo, status, message := g.admitGit(r, bytes.Contains(in, []byte("want ")))
 	if repo == nil {
 		if status == http.StatusUnauthorized {
 			w.Header().Set("WWW-Authenticate", `Basic realm="GitHub"`)
@@ -113,7 +115,6 @@ func (g *GitHub) serveGit(w http.ResponseWriter, r *http.Request) {
 		_ = cmd.Run()
 		return
 	}
-	in, err := gitRequest(r)
 	if err != nil {
 		http.Error(w, "Bad request.", http.StatusBadRequest)
 		return

@@ -116,7 +116,7 @@ func (r *Repo) json() object {
 	o := r.briefJSON()
 	o["owner"], o["description"], o["default_branch"] = r.owner.json(r.g), nil, r.defaultBranch
 	o["url"], o["html_url"], o["clone_url"] = r.g.APIURL+"/repos/"+r.fullName(), r.htmlURL(), r.htmlURL()+".git"
-	o["fork"], o["archived"], o["disabled"], o["visibility"] = r.fork, r.archived, false, "private"
+	o["fork"], o["archived"], o["disabled"], o["visibility"] = r.parent != nil, r.archived, false, "private"
 	o["created_at"], o["updated_at"], o["pushed_at"] = stamp(r.created), stamp(r.pushed), stamp(r.pushed)
 	if r.public {
 		o["visibility"] = "public"

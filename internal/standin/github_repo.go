@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -22,10 +23,11 @@ type Repo struct {
 	hold       atomic.Pointer[Hold]
 
 	// Guarded by g.mu.
-	owner                           *account
-	name, defaultBranch             string
-	public, archived, fork, deleted bool
-	created, pushed                 time.Time
+	owner                     *account
+	name, defaultBranch       string
+	public, archived, deleted bool
+	parent                    *Repo
+	created, pushed           time.Time
 }
 
 // NewRepo creates OWNER/NAME: private, empty, with the default branch main. An
@@ -89,8 +91,21 @@ func (r *Repo) MakePublic() Delivery { return r.set(&r.public, true, "publicized
 // MakePrivate undoes MakePublic.
 func (r *Repo) MakePrivate() Delivery { return r.set(&r.public, false, "privatized") }
 
-// MarkFork makes the API call r a fork.
-func (r *Repo) MarkFork() { defer r.g.lock()(); r.fork = true }
+// Fork makes OWNER/NAME a fork of r, with all of its refs.
+func (r *Repo) Fork(fullName string) *Repo {
+	fork := r.Copy(fullName)
+	fork.Git("pull", "--quiet", "origin", "main")
+	defer r.g.lock()()
+	fork.parent = r
+	return fork
+}
+
+// Copy makes OWNER/NAME with what r has now. It starts no process.
+func (r *Repo) Copy(fullName string) *Repo {
+	twin := r.g.addRepo(fullName)
+	r.g.must(os.CopyFS(twin.bare, os.DirFS(r.bare)))
+	return twin
+}
 
 // Delete removes r. GitHub does not tell Apps of that.
 func (r *Repo) Delete() { defer r.g.lock()(); r.deleted = true }

@@ -1,15 +1,14 @@
-package handlers
+// Package delivery reads the hint out of a delivery, whether it was posted to us
+// or fetched afterwards.
+package delivery
 
 import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"net/http"
 	"net/url"
 	"regexp"
 	"strings"
-
-	"github.com/google/go-github/v62/github"
 
 	"secrev/app/store"
 	"secrev/mirror"
@@ -21,15 +20,16 @@ type payload struct {
 	Action, Ref, Before, After string
 	Repository, Installation   struct{ ID int64 }
 	Pusher                     struct{ Name string }
+	Removed                    []struct{ ID int64 } `json:"repositories_removed"`
 }
 
 // token is the shape of a delivery id and of an action.
 var token = regexp.MustCompile(`^[\w.:-]{1,100}$`)
 
-// parseHint reads a signed delivery. wanted is false for an event that needs
+// Parse reads a delivery that is known to be GitHub's. wanted is false for an event that needs
 // no job. Errors quote nothing of the body.
-func parseHint(header http.Header, body []byte) (hint store.Hint, wanted bool, err error) {
-	hint = store.Hint{Delivery: header.Get(github.DeliveryIDHeader), Event: header.Get(github.EventTypeHeader)}
+func Parse(id, event string, body []byte) (hint store.Hint, wanted bool, err error) {
+	hint = store.Hint{Delivery: id, Event: event}
 	if hint.Event == "" || !token.MatchString(hint.Delivery) {
 		return hint, false, errors.New("X-GitHub-Event or X-GitHub-Delivery is missing or malformed")
 	}
@@ -53,6 +53,9 @@ func parseHint(header http.Header, body []byte) (hint store.Hint, wanted bool, e
 	case !ofRepo && p.Installation.ID <= 0:
 		return hint, false, errors.New("the body has no installation.id")
 	case !ofRepo:
+		for _, repo := range p.Removed {
+			hint.Removed = append(hint.Removed, repo.ID)
+		}
 		return hint, true, nil
 	case p.Repository.ID <= 0:
 		return hint, false, errors.New("the body has no repository.id")

@@ -1,0 +1,136 @@
+package app
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"secrev/app/alarm"
+	"secrev/app/slack"
+	"secrev/app/store"
+	"secrev/app/watch"
+	"secrev/decide"
+)
+
+// Only returns the settings for a sweep of just these paths and URLs. If the data
+// folder is another population's, they get a folder of their own inside it, and
+// their sweep is no heartbeat for that one.
+func (s Settings) Only(targets []string) (Settings, error) {
+	if s.GitHub != nil || len(s.Targets) > 0 || Serving(s.DataDir) {
+		sum := sha256.Sum256([]byte(strings.Join(targets, "\n")))
+		s.DataDir, s.Night.Heartbeat = filepath.Join(s.DataDir, "by-hand", fmt.Sprintf("%x", sum[:4])), ""
+	}
+	s.GitHub, s.Targets, s.targetsFrom = nil, nil, ""
+	err := s.addTargets(targets)
+	return s, err
+}
+
+// Sweep runs one night, prints its results as they come, and returns its verdict.
+// If another process has the data folder, that one does the work: so a night
+// runs once, however many ask for it.
+func Sweep(ctx context.Context, s Settings, out, log io.Writer) (decide.Verdict, error) {
+	if s.GitHub == nil && len(s.Targets) == 0 && !Serving(s.DataDir) {
+		return "", errors.New("there is nothing to sweep; give paths or URLs, or set GH_TOKEN and SECREV_ORG")
+	}
+	for {
+		sweep := join
+		if !Serving(s.DataDir) {
+			sweep = sweepAlone
+		}
+		verdict, err := sweep(ctx, s, out, log)
+		if !errors.Is(err, errTaken) && !errors.Is(err, errAbandoned) {
+			return verdict, err
+		}
+	}
+}
+
+var errAbandoned = errors.New("the process that ran the night has ended")
+
+func sweepAlone(ctx context.Context, s Settings, out, log io.Writer) (_ decide.Verdict, err error) {
+	s.Night.Alone = true
+	a, err := open(ctx, s, newLog(log, slog.LevelWarn, s.Redact), func(st *store.Store) slack.Sender { return alarm.Log{Writer: sayer{ctx, st}} })
+	if err != nil {
+		return "", err
+	}
+	running, stop := context.WithCancel(ctx)
+	stopped := make(chan struct{})
+	var failure error
+	go func() {
+		defer close(stopped)
+		failure = a.Run(running)
+	}()
+	verdict, err := follow(ctx, a.store, out, func() bool {
+		select {
+		case <-stopped:
+			return false
+		default:
+			return true
+		}
+	})
+	stop()
+	if <-stopped; failure != nil {
+		err = failure
+	}
+	return verdict, errors.Join(err, a.Close())
+}
+
+// A sayer prints with the night's own lines, and so in order.
+type sayer struct {
+	ctx   context.Context
+	store *store.Store
+}
+
+func (s sayer) Write(text []byte) (int, error) {
+	return len(text), s.store.Do(s.ctx, func(tx *store.Tx) { tx.Say(strings.Split(strings.TrimSuffix(string(text), "\n"), "\n")...) })
+}
+
+func join(ctx context.Context, s Settings, out, log io.Writer) (decide.Verdict, error) {
+	st, err := store.Open(ctx, s.DataDir)
+	// It may have only just begun, and still be making its store.
+	for tries := 0; err != nil && tries < 50 && ctx.Err() == nil; tries++ {
+		time.Sleep(100 * time.Millisecond)
+		st, err = store.Open(ctx, s.DataDir)
+	}
+	if err != nil {
+		return "", err
+	}
+	fmt.Fprintln(log, "another secrevd has the data folder, and runs this night with its own settings")
+	verdict, err := follow(ctx, st, out, func() bool { return Serving(s.DataDir) })
+	return verdict, errors.Join(err, st.Close())
+}
+
+// follow asks for a night and prints what it says, for as long as its process is alive.
+func follow(ctx context.Context, st *store.Store, out io.Writer, alive func() bool) (decide.Verdict, error) {
+	var id int64
+	for printed := 0; ; time.Sleep(50 * time.Millisecond) {
+		wasAlive := alive()
+		var n store.Night
+		var lines []string
+		if err := st.Do(ctx, func(tx *store.Tx) {
+			if id == 0 {
+				id = watch.AskForNight(tx)
+			}
+			n, lines = tx.Night(), tx.Said(printed)
+		}); err != nil {
+			return "", err
+		}
+		if n.ID != id { // Another has begun since ours ended.
+			id, printed = n.ID, 0
+			continue
+		}
+		for _, line := range lines {
+			fmt.Fprintln(out, decide.Printable(line))
+		}
+		if printed += len(lines); !n.Running() {
+			return n.Verdict, nil
+		} else if !wasAlive {
+			return "", errAbandoned
+		}
+	}
+}
