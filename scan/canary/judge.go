@@ -40,7 +40,6 @@ func judgeScanner(name string, key []Entry, result decide.Result, own []decide.F
 	}
 	score, gaps := Score{Scanner: name, Absent: coverage.Install != ""}, gapsOf(name, result)
 	faults := gaps.faults(name)
-	down := len(gaps) > 0 && coverage.Count(decide.Checked)+coverage.Count(decide.Partial) == 0
 	for _, e := range key {
 		blocked := slices.ContainsFunc(own, func(f decide.Finding) bool { return f.Blocking && e.Matches(f) })
 		if e.Safe && blocked {
@@ -55,7 +54,7 @@ func judgeScanner(name string, key []Entry, result decide.Result, own []decide.F
 			score.Found++
 		case reported:
 			faults = append(faults, sentence("%s did not block on %s (%s)", name, e.What, e.Spans[0]))
-		case !score.Absent && !down && !gaps.hide(e):
+		case !score.Absent && !gaps.hide(e):
 			faults = append(faults, sentence("%s missed %s (%s)", name, e.What, e.Spans[0]))
 		}
 	}
@@ -63,41 +62,6 @@ func judgeScanner(name string, key []Entry, result decide.Result, own []decide.F
 		faults = append(faults, sentence("%s has nothing planted for it, so nothing shows that it works", name))
 	}
 	return score, faults
-}
-
-// gaps are those of one scanner.
-type gaps []decide.Finding
-
-func gapsOf(scanner string, result decide.Result) gaps {
-	return slices.DeleteFunc(findingsBy(scanner, result), func(f decide.Finding) bool { return f.Kind != decide.Gap })
-}
-
-func (g gaps) places() (all []decide.Place) {
-	for _, gap := range g {
-		all = append(all, gap.Places...)
-	}
-	return slices.DeleteFunc(all, func(p decide.Place) bool { return p.String() == "" })
-}
-
-func (g gaps) hide(e Entry) bool {
-	return slices.ContainsFunc(g.places(), func(p decide.Place) bool { return p.Path == e.Spans[0].Path })
-}
-
-// faults has one sentence for all the gaps, with the cause of the first, or none.
-func (g gaps) faults(who string) []string {
-	if len(g) == 0 {
-		return []string{}
-	}
-	if g[0].Rule == string(decide.Unavailable) {
-		return []string{sentence("%s is required and is not available: %s", who, g[0].Note)}
-	}
-	where := ""
-	if places := g.places(); len(places) == 1 {
-		where = fmt.Sprintf(" at %s", places[0])
-	} else if len(places) > 1 {
-		where = fmt.Sprintf(" at %s and %d more", places[0], len(places)-1)
-	}
-	return []string{sentence("%s left a gap (%s)%s: %s", who, g[0].Rule, where, g[0].Note)}
 }
 
 // sentence formats a fault on one line.

@@ -11,9 +11,9 @@ import (
 	"strings"
 )
 
-// withSecrets replaces each ${secret:KIND} with a new secret, which opens nothing.
+// withSecrets replaces each ${NEW_KIND} with a new secret, which opens nothing.
 func withSecrets(text string) (string, error) {
-	before, rest, found := strings.Cut(text, "${secret:")
+	before, rest, found := strings.Cut(text, "${NEW_")
 	if !found {
 		return text, nil
 	}
@@ -31,21 +31,21 @@ func newSecret(kind string) (string, error) {
 	const upper, lower, digits = "BCDFGHJKLMNPQRSTVWZ", "bcdfghjklmnpqrstvwz", "234567"
 	mixed := func(n int) string { return draw(n, upper, lower, digits) }
 	switch kind {
-	case "aws-id":
+	case "AWS_ID":
 		return "AKIA" + draw(16, upper, digits), nil
-	case "aws":
+	case "AWS":
 		return mixed(40), nil
-	case "gitlab":
+	case "GITLAB":
 		return "glpat-" + mixed(20), nil
-	case "password":
+	case "PASSWORD":
 		return mixed(24), nil
-	case "sendgrid":
+	case "SENDGRID":
 		return "SG." + mixed(22) + "." + mixed(43), nil
-	case "slack":
+	case "SLACK":
 		return "xoxb-" + draw(12, "2468", "3579") + "-" + draw(13, "2468", "3579") + "-" + mixed(24), nil
-	case "stripe":
+	case "STRIPE":
 		return "sk_live_" + mixed(24), nil
-	case "pem":
+	case "PEM":
 		return privateKey()
 	}
 	return "", fmt.Errorf("there is no kind of secret %q", kind)
