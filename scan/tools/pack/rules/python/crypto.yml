@@ -45,7 +45,7 @@ rules:
             - pattern-either:
                 - pattern: 'def $PURPOSE(...): ...'
                 - pattern: $PURPOSE = $_
-            - metavariable-regex: {metavariable: $PURPOSE, regex: '(?i).*(cache|etag|avatar|colou?r)'}
+            - metavariable-regex: {metavariable: $PURPOSE, regex: '(?i).*(cache|checksum|etag|avatar|colou?r)'}
 
   - id: python-weak-cipher
     <<: *search

@@ -22,6 +22,7 @@ files:
           - patterns:
               - pattern: $UPLOAD.save($PATH)
               - metavariable-regex: {metavariable: $UPLOAD, regex: '(?i)f$|.*(file|upload|image|img|photo|avatar|pic|attachment|doc)(?!.*storage)'}
+              - pattern-not: $_.save($_.stream)
       - pattern-not-inside: |
           $PATH = open(...)
           ...

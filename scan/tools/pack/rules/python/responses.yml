@@ -245,6 +245,7 @@ rules:
       # Outside a web application, print is how a program answers its user.
       - pattern-regex: '(?s)\A(?=.*?(?:\brequest\b|(?i:log(ger|ging)?)\.\w+\()).*'
       - pattern: $LOG(...)
+      - pattern-not: $LOG("=~/.*token %r/i", ...)
       - metavariable-regex: {metavariable: $LOG, regex: '(?i)print$|[\w.]*log(ger|ging)?\.(debug|info|warn|warning|error|exception|critical)$'}
       - pattern-either:
           - pattern: $LOG(..., $SECRET, ...)
