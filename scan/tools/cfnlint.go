@@ -34,7 +34,7 @@ func cfnLint() adapter {
 func prepareStack(f *file) {
 	f.text = bytes.ReplaceAll(f.text, []byte("cfn-lint"), []byte("cfn_lint"))
 	if nodeAt(firstDocument(f), "Metadata", "cfn-lint").Kind != 0 {
-		f.markUnparsed("it hides settings for cfn-lint behind escapes", asideOf(f))
+		f.markUnparsed("it hides settings for cfn-lint behind escapes", f.excuse())
 	}
 }
 
@@ -78,14 +78,14 @@ func runCfnLint(ctx context.Context, b *batch) error {
 		}
 		switch f, line := b.file(m.Filename), m.Location.Start.LineNumber; m.Rule.ID {
 		case "E0000":
-			f.markUnparsed(fmt.Sprintf("cfn-lint could not parse it, at line %d", line), asideOf(f))
+			f.markUnparsed(fmt.Sprintf("cfn-lint could not parse it, at line %d", line), f.excuse())
 		case "E0001":
-			f.markUnparsed("cfn-lint could not apply its Transform, and so ran no rule", asideOf(f))
+			f.markUnparsed("cfn-lint could not apply its Transform, and so ran no rule", f.excuse())
 		case "E0002":
 			f.mark(decide.Partial, "one of cfn-lint's rules crashed on it")
 		default:
-			if w, kept := flawOf(cfnLintFlaws, m.Rule.ID); kept && asideOf(f) == "" {
-				f.reportFlaw(w, m.Rule.ID, m.resource(f), "")
+			if w, kept := flawOf(cfnLintFlaws, m.Rule.ID); kept {
+				f.reportFlaw(w, m.Rule.ID, m.resource(f), f.excuse())
 			}
 		}
 	}

@@ -17,7 +17,8 @@ from checkov.terraform.checks.data.base_check import BaseDataCheck as Data
 from checkov.terraform.checks.module.base_module_check import BaseModuleCheck as ModuleCall
 from checkov.terraform.checks.resource.base_resource_check import BaseResourceCheck as Terraform
 
-ADMIN_PORTS = (22, 23, 2375, 2376, 3389, 5900, 5985, 5986)
+SSH_PORTS = (22,)
+ADMIN_PORTS = (23, 2375, 2376, 3389, 5900, 5985, 5986)
 DATA_PORTS = (445, 1433, 1521, 2049, 2379, 3306, 5432, 5439, 5984, 6379, 9042, 9200, 11211, 27017)
 PUBLIC_ACLS = ("public-read", "public-read-write", "authenticated-read")
 EVERYWHERE = ("0.0.0.0/0", "::/0", "0000:0000:0000:0000:0000:0000:0000:0000/0")
@@ -67,8 +68,9 @@ def opens(rule, ports):
     return len(ends) == 2 and all(end.isdigit() for end in ends) and any(int(ends[0]) <= port <= int(ends[1]) for port in ports)
 
 
-def open_to_all(ports):
-    return lambda conf: any(opens(rule, ports) for rule in ingress_rules(conf))
+def open_to_all(ports, reported=()):
+    """A rule that opens a wide range is reported once."""
+    return lambda conf: any(opens(rule, ports) and not (reported and opens(rule, reported)) for rule in ingress_rules(conf))
 
 
 def narrows(keys):
@@ -76,11 +78,22 @@ def narrows(keys):
     return any(key != "aws:securetransport" and not key.startswith("s3:") or "accesspoint" in key for key in keys)
 
 
-def public_policy(conf):
-    policies = values(conf, "policy") + values(values(conf, "Properties"), "PolicyDocument")
+def embedded(conf, argument, prop):
+    """Returns the JSON in a Terraform argument or a CloudFormation property, or None if it is not known."""
     try:
-        policies = [json.loads(policy) if isinstance(policy, str) else policy for policy in policies]
+        found = values(conf, argument) + values(values(conf, "Properties"), prop)
+        return [json.loads(each) if isinstance(each, str) else each for each in found]
     except ValueError:
+        return None
+
+
+def privileged_task(conf):
+    return "true" in words(embedded(conf, "container_definitions", "ContainerDefinitions"), "privileged", "Privileged") or None
+
+
+def public_policy(conf):
+    policies = embedded(conf, "policy", "PolicyDocument")
+    if policies is None:
         return None
     for statement in values(policies, "Statement"):
         who = words(statement, "Principal") + words(values(statement, "Principal"), "AWS")
@@ -139,9 +152,12 @@ if not manifests.get_check_by_id("SECREV_READ"):
         (Terraform, ("aws_security_group", "aws_default_security_group", "aws_security_group_rule", "aws_vpc_security_group_ingress_rule")),
         (CloudFormation, ("AWS::EC2::SecurityGroup", "AWS::EC2::SecurityGroupIngress")),
     ):
-        add(framework, "SECREV_ADMIN_PORT", groups, open_to_all(ADMIN_PORTS))
-        add(framework, "SECREV_DATA_PORT", groups, open_to_all(DATA_PORTS))
+        add(framework, "SECREV_SSH_PORT", groups, open_to_all(SSH_PORTS))
+        add(framework, "SECREV_ADMIN_PORT", groups, open_to_all(ADMIN_PORTS, SSH_PORTS))
+        add(framework, "SECREV_DATA_PORT", groups, open_to_all(DATA_PORTS, SSH_PORTS + ADMIN_PORTS))
     add(CloudFormation, "SECREV_BUCKET_POLICY", ("AWS::S3::BucketPolicy",), public_policy)
     add(Terraform, "SECREV_BUCKET_POLICY", ("aws_s3_bucket", "aws_s3_bucket_policy"), public_policy)
+    add(Terraform, "SECREV_PRIVILEGED_TASK", ("aws_ecs_task_definition",), privileged_task)
+    add(CloudFormation, "SECREV_PRIVILEGED_TASK", ("AWS::ECS::TaskDefinition",), privileged_task)
     add(Data, "SECREV_BUCKET_POLICY", ("aws_iam_policy_document",), public_document)
     add(Data, "SECREV_READ", ("*",), lambda conf: False)

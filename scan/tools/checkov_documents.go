@@ -19,6 +19,8 @@ import (
 // a Kubernetes object that has no name or an odd one. So both are written anew
 // without these, and it must then report on every resource.
 
+const probeType = "Secrev::Condition::Probe"
+
 // rewriteDocuments returns a template or manifest as checkov is given it, and
 // its resources by the last part of their address in the report.
 func rewriteDocuments(f *file) ([]byte, map[string]resource, error) {
@@ -41,6 +43,9 @@ func rewriteDocuments(f *file) ([]byte, map[string]resource, error) {
 		if tidyNode(document, f.kinds&scan.Kubernetes != 0); encoder.Encode(document) != nil {
 			return nil, nil, errors.New("it cannot be written as YAML")
 		}
+	}
+	if f.kinds&scan.Kubernetes != 0 { // It takes these braces for Helm's, even in a string.
+		return bytes.ReplaceAll(out.Bytes(), []byte("{{"), []byte("((")), resources, nil
 	}
 	return out.Bytes(), resources, nil
 }
@@ -66,7 +71,7 @@ func nameObjects(node *yaml.Node, resources map[string]resource) bool {
 	}
 	name := cmp.Or(nodeAt(node, "metadata", "name").Value, nodeAt(node, "metadata", "generateName").Value)
 	number := "object" + strconv.Itoa(len(resources))
-	resources[number] = resource{node.Line, kind.Value + " " + name, []string{kind.Value, nodeAt(node, "metadata", "namespace").Value, name}}
+	resources[number] = resource{line: node.Line, address: kind.Value + " " + name, identity: []string{kind.Value, nodeAt(node, "metadata", "namespace").Value, name}}
 	set("metadata", mappingNode(textNode("name"), textNode(number)))
 	if spec := nodeAt(node, "spec"); kind.Value == "CustomResourceDefinition" {
 		spec.Content = nil // No check reads it, and it can take minutes to load.
@@ -92,8 +97,16 @@ func stackResources(f *file, template, all *yaml.Node, resources map[string]reso
 		case nodeAt(value, "Type").Tag != "!!str":
 			f.mark(decide.Partial, "a macro or tool must expand the resource at line "+strconv.Itoa(key.Line))
 		default:
-			resources[lastPart(key.Value)] = stackResource(f, template, key.Value, key.Line)
-			pairs = append(pairs, key, value)
+			r := stackResource(f, template, key.Value, key.Line)
+			// checkov drops a resource whose condition is false, so a probe takes the condition over.
+			eachPair(value, func(name, condition *yaml.Node) {
+				if name.Value == "Condition" {
+					name.Value, r.condition = "SecrevCondition", "SecrevProbe"+strconv.Itoa(len(resources))
+					probe := mappingNode(textNode("Type"), textNode(probeType), textNode("Condition"), textNode(nodeAt(condition).Value))
+					pairs = append(pairs, textNode(r.condition), probe)
+				}
+			})
+			resources[lastPart(key.Value)], pairs = r, append(pairs, key, value)
 		}
 	})
 	return pairs
@@ -110,7 +123,7 @@ func stackResource(f *file, template *yaml.Node, logicalID string, line int) res
 			identity = append(identity, name)
 		}
 	}
-	return resource{line, strings.TrimSpace(kind + " " + logicalID), identity}
+	return resource{line: line, address: strings.TrimSpace(kind + " " + logicalID), identity: identity}
 }
 
 // tidyNode takes out comments and nulls, and from a manifest what checkov's parser refuses.

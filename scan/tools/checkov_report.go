@@ -54,6 +54,13 @@ func (r readings) add(report checkovReport) {
 	if report.Results == nil {
 		return
 	}
+	if report.Framework == "terraform_json" { // Only some of its addresses have the type.
+		for _, results := range [][]checkovResult{report.Results.Passed, report.Results.Failed} {
+			for i := range results {
+				results[i].Resource = lastPart(results[i].Resource)
+			}
+		}
+	}
 	for _, name := range report.Results.Unparsed {
 		if s := r.sheet(name, report.Framework); s != nil {
 			r.of[s].unparsed = true
@@ -159,10 +166,9 @@ func (r readings) report(s *sheet, seen map[string]bool) {
 		w, kept := checkovFlaw(c.ID, c.Name)
 		excuse := s.view.excuse
 		if r.isOff(s, c) {
-			kept, excuse = w.severity.Serious(), "it has no instance with these variables"
+			excuse = "its count or condition leaves it out, with the values that the repository gives"
 		}
-		// What is a test or an example, and would not block elsewhere, is not worth a line.
-		if !kept || got.cleared[[2]string{c.Resource, w.name}] || excuse != "" && !w.severity.Serious() {
+		if !kept || got.cleared[[2]string{c.Resource, w.name}] && !strings.HasPrefix(c.ID, "SECREV_") {
 			continue
 		}
 		at := s.resource(c)
@@ -177,9 +183,12 @@ func (r readings) report(s *sheet, seen map[string]bool) {
 	}
 }
 
-// isOff reports whether a Terraform resource has no instance. Only checkov's
-// graph checks run on one whose count is 0.
+// isOff reports whether a resource has no instance. Only checkov's graph checks
+// run on one whose count is 0.
 func (r readings) isOff(s *sheet, c checkovResult) bool {
+	if condition := s.resources[lastPart(c.Resource)].condition; condition != "" {
+		return !r.of[s].read[probeType+"."+condition]
+	}
 	return s.framework == "terraform" && (strings.Contains(c.Class, ".graph.") && !r.of[s].read[c.Resource] ||
 		slices.ContainsFunc(r.off[s.view], func(start string) bool { return strings.HasPrefix(c.Resource+".", start) }))
 }
@@ -193,16 +202,16 @@ func (s *sheet) resource(c checkovResult) resource {
 	dir, line := path.Dir(s.item.Path), c.Lines[0]
 	switch {
 	case s.resources != nil:
-		return resource{0, "", []string{dir}}
+		return resource{line: 0, address: "", identity: []string{dir}}
 	case s.framework == "dockerfile":
-		return resource{line, lastPart(c.Resource), []string{dir, lastPart(c.Resource)}}
+		return resource{line: line, address: lastPart(c.Resource), identity: []string{dir, lastPart(c.Resource)}}
 	case s.view.root == "":
-		return resource{line, c.Resource, []string{dir, c.Resource}}
+		return resource{line: line, address: c.Resource, identity: []string{dir, c.Resource}}
 	}
 	// Adding a count of 1 makes no other resource.
 	address := strings.ReplaceAll(c.Resource, "[0]", "")
 	if strings.HasPrefix(address, "module.") {
-		return resource{line, address + " from " + s.view.root + "/", []string{s.view.root, address}}
+		return resource{line: line, address: address + " from " + s.view.root + "/", identity: []string{s.view.root, address}}
 	}
 	// No two buckets in the world have one name, so its id can survive a move to another folder.
 	if from, to := s.span(line, c.Lines[1]); strings.HasPrefix(address, "aws_s3_bucket.") {
@@ -210,5 +219,5 @@ func (s *sheet) resource(c checkovResult) resource {
 			dir = string(name[1])
 		}
 	}
-	return resource{line, address, []string{dir, address}}
+	return resource{line: line, address: address, identity: []string{dir, address}}
 }

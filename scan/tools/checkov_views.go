@@ -66,7 +66,7 @@ func viewsOf(files []*file) (views []*view) {
 			wanted := func(name string) bool { return !modules[name].context }
 			// A var file's findings are told from those that the root has without it.
 			if slices.ContainsFunc(names, wanted) || varFile == "" && slices.ContainsFunc(g.varFiles[root], wanted) {
-				v := &view{sheets: map[string]*sheet{}, root: root, varFile: varFile, excuse: asideOfModule(root)}
+				v := &view{sheets: map[string]*sheet{}, root: root, varFile: varFile, excuse: excuseOf(root)}
 				for _, name := range names {
 					v.addTerraform(modules[name])
 				}
@@ -83,7 +83,7 @@ func viewsOf(files []*file) (views []*view) {
 }
 
 func viewOfFile(f *file) *view {
-	v := &view{excuse: asideOf(f)}
+	v := &view{excuse: f.excuse()}
 	s, name := &sheet{file: f, view: v, given: f.text, witness: new("")}, "template.yaml"
 	switch {
 	case f.kinds&scan.Dockerfile != 0:
@@ -131,9 +131,9 @@ func (v *view) addTerraform(f *file) {
 		s.given = moduleSource().ReplaceAllFunc(f.text, func(text []byte) []byte {
 			match := moduleSource().FindSubmatch(text)
 			if dir, followed := callee(from, string(match[2])); followed {
-				return fmt.Appendf(nil, "%s./%s%s", match[1], strings.Repeat("../", strings.Count(name, "/")), copyOfModule(dir))
+				return fmt.Appendf(nil, `%s./%s%s"`, match[1], strings.Repeat("../", strings.Count(name, "/")), copyOfModule(dir))
 			}
-			return fmt.Appendf(nil, "%s./~absent", match[1])
+			return fmt.Appendf(nil, `%s./~absent"`, match[1])
 		})
 		s.given, s.witness = fmt.Appendf(slices.Clip(s.given), hclWitness, len(v.sheets)), new("secrev_witness")
 	}

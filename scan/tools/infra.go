@@ -2,11 +2,13 @@ package tools
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
 	"secrev/decide"
 	"secrev/scan"
+	"secrev/scan/secrets"
 )
 
 // A flaw is one thing that is wrong with infrastructure, however many of a tool's rules see it.
@@ -39,24 +41,36 @@ type resource struct {
 	address string
 	// identity tells it from every other resource, and holds no line or file name.
 	identity []string
+	// condition, if set, names the probe that checkov reports on only if the resource is created.
+	condition string
 }
 
 func (w flaw) id(r resource) string {
 	return decide.ID(decide.Infrastructure, append([]string{w.name}, r.identity...)...)
 }
 
-// reportFlaw adds a finding. One with an excuse is listed, and does not block.
+// reportFlaw adds a finding. With an excuse, one that would block is listed,
+// and one that would be listed is left out.
 func (f *file) reportFlaw(w flaw, rule string, r resource, excuse string) {
+	if excuse != "" && !w.severity.Serious() {
+		return
+	}
 	finding := decide.Finding{
 		ID: w.id(r), Kind: decide.Infrastructure, Rule: rule, Title: w.title, Severity: w.severity, Advice: w.fix, Note: excuse,
 		CWE:    []string{cmp.Or(w.cwe, "CWE-693")},
 		Places: []decide.Place{{Line: r.line, Excerpt: shorten(scan.Redact(f.survey().Hide(r.address)), 160)}},
 	}
 	if excuse != "" {
-		finding.Severity = decide.Low
+		finding.Severity = decide.Medium
 	}
 	f.findings = append(f.findings, finding)
 }
+
+// excuseOf says why flaws in a folder do not block, if it holds tests, examples
+// or vendored code. A file's name is no excuse: stack.template is deployed.
+func excuseOf(dir string) string { return secrets.Aside(path.Join(dir, "main")) }
+
+func (f *file) excuse() string { return excuseOf(path.Dir(f.item.Path)) }
 
 // markUnparsed makes a file a gap, unless nothing in it could have blocked.
 func (f *file) markUnparsed(detail, excuse string) {

@@ -8,14 +8,12 @@ import (
 	"slices"
 	"strings"
 
-	"secrev/decide"
 	"secrev/mirror"
 	"secrev/scan"
-	"secrev/scan/secrets"
 )
 
 var (
-	moduleSource = lazyPattern(`(\bsource"?\s*[=:][\s(]*")([./][^"\n]*)`)
+	moduleSource = lazyPattern(`(\bsource"?\s*[=:][\s(]*")([./][^"\n$\\]*)"`)
 	rootSign     = lazyPattern(`(?m)^\s*(backend\s+"|provider\s+"|cloud\s*\{)`)
 )
 
@@ -25,10 +23,8 @@ var (
 func callee(file, source string) (dir string, followed bool) {
 	dir = path.Join(path.Dir(file), source)
 	return dir, !path.IsAbs(source) && !strings.HasPrefix(dir+"/", "../") && dir != path.Dir(file) &&
-		(secrets.Aside(file) == "" || asideOfModule(dir) != "")
+		(excuseOf(path.Dir(file)) == "" || excuseOf(dir) != "")
 }
-
-func asideOfModule(dir string) string { return secrets.Aside(path.Join(dir, "main.tf")) }
 
 func isVariables(name string) bool {
 	return strings.HasSuffix(strings.TrimSuffix(strings.ToLower(name), ".json"), ".tfvars")
@@ -121,9 +117,7 @@ func readModules(ctx context.Context, tree *mirror.View) (moduleGraph, map[strin
 		if scan.Classify(item)&scan.Terraform != 0 {
 			// The runner makes a gap of a file that cannot be read, and of its whole unit.
 			f := load(ctx, tree, item, scan.Terraform, checkovLimit)
-			if texts[item.Path], items[item.Path] = f.text, item; f.bucket == decide.Failed {
-				texts[item.Path] = nil
-			}
+			texts[item.Path], items[item.Path] = f.text, item
 		}
 	}
 	return newModuleGraph(texts), items, errors.Join(err, ctx.Err())

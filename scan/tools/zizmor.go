@@ -24,18 +24,18 @@ func prepareWorkflow(f *file) {
 		f.name = "workflow.yml"
 	}
 	if documents, err := yamlDocuments(f.text); err != nil && !f.cut {
-		f.markUnparsed(err.Error(), asideOfWorkflow(f))
+		f.markUnparsed(err.Error(), excuseOfWorkflow(f))
 	} else if len(documents) == 0 && !f.cut {
 		f.mark(decide.Opaque, "it holds only comments")
 	}
 }
 
-// asideOfWorkflow excuses only an action outside .github: a workflow named test.yml runs like any other.
-func asideOfWorkflow(f *file) string {
+// excuseOfWorkflow excuses only an action outside .github: the one in .github/actions/test runs like any other.
+func excuseOfWorkflow(f *file) string {
 	if strings.HasPrefix(f.item.Path, ".github/") {
 		return ""
 	}
-	return asideOf(f)
+	return f.excuse()
 }
 
 type zizmorFinding struct {
@@ -82,7 +82,7 @@ func runZizmor(ctx context.Context, b *batch) error {
 	}
 	for _, match := range zizmorLog().FindAllStringSubmatch(string(out.Stderr), -1) {
 		if f := b.file(match[2]); match[1] != "completed " {
-			f.markUnparsed("zizmor does not take it for a valid workflow or action", asideOfWorkflow(f))
+			f.markUnparsed("zizmor does not take it for a valid workflow or action", excuseOfWorkflow(f))
 		} else if out.Code != noInputs {
 			f.mark(decide.Checked, "")
 		}

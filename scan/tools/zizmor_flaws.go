@@ -36,7 +36,7 @@ var zizmorFlaws = []flaw{
 }
 
 // zizmorNoise are the audits that fire on nearly every workflow, or are not about security.
-const zizmorNoise = "artipacked unpinned-images superfluous-actions use-trusted-publishing obfuscation misfeature"
+const zizmorNoise = "artipacked unpinned-images superfluous-actions use-trusted-publishing obfuscation misfeature self-repository adhoc-packages"
 
 var (
 	outsiderText = lazyPattern(`(?i)\bgithub\.(head_ref|event\.(` +
@@ -60,7 +60,7 @@ func reportAudit(f *file, finding zizmorFinding, at zizmorLocation) {
 		job = route[1].Key
 	}
 	name := cmp.Or(nodeAt(workflow, "name").Value, f.item.Path)
-	r := resource{at.Concrete.Location.Start.Row + 1, job, []string{name, job}}
+	r := resource{line: at.Concrete.Location.Start.Row + 1, address: job, identity: []string{name, job}}
 	w, rated := flawOf(zizmorFlaws, finding.Ident)
 	if !rated {
 		w = flaw{name: finding.Ident, severity: decide.Low, title: finding.Desc}
@@ -86,8 +86,8 @@ func reportAudit(f *file, finding zizmorFinding, at zizmorLocation) {
 		r.address, r.identity = action, []string{action}
 		kept = !strings.HasPrefix(action, "actions/") && !strings.HasPrefix(action, "github/")
 	}
-	if excuse := asideOfWorkflow(f); kept && (excuse == "" || w.severity.Serious()) {
-		f.reportFlaw(w, finding.Ident, r, excuse)
+	if kept {
+		f.reportFlaw(w, finding.Ident, r, excuseOfWorkflow(f))
 	}
 }
 
