@@ -83,11 +83,10 @@ func open(ctx context.Context, s Settings, log *slog.Logger, noSlack func(*store
 	return a, a.watcher.Start(ctx, s.GitHub)
 }
 
-// checkTargets refuses a path that is no repository. A URL may only be down for
-// now, and a path that has been scanned before is a failure to alarm of.
+// checkTargets refuses a path that is no repository. A URL may only be down for now.
 func checkTargets(ctx context.Context, s Settings) error {
 	for _, target := range s.Targets {
-		if target.Local() && !watch.HasMirror(s.DataDir, target) {
+		if target.Local() {
 			if _, err := target.List(ctx); err != nil {
 				return fmt.Errorf("%s%s cannot be read as a git repository; give the folder that holds .git (%w)", s.targetsFrom, target.URL, err)
 			}

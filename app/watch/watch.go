@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"os"
 	"path/filepath"
 	"strconv"
 	"sync"
@@ -150,18 +149,8 @@ func (w *Watcher) Hint(ctx context.Context, h store.Hint) (fresh bool, err error
 }
 
 func (w *Watcher) mirror(repo int64) *mirror.Mirror {
-	m, _ := w.mirrors.LoadOrStore(repo, mirror.New(mirrorDir(w.DataDir, repo)))
+	m, _ := w.mirrors.LoadOrStore(repo, mirror.New(filepath.Join(w.DataDir, "mirrors", folder(repo)+".git")))
 	return m.(*mirror.Mirror)
-}
-
-func mirrorDir(dataDir string, repo int64) string {
-	return filepath.Join(dataDir, "mirrors", folder(repo)+".git")
-}
-
-// HasMirror reports whether a target has been fetched into a data folder.
-func HasMirror(dataDir string, target mirror.Remote) bool {
-	_, err := os.Stat(mirrorDir(dataDir, targetID(target)))
-	return err == nil
 }
 
 // folder names a repository's files by its id, which no rename changes.

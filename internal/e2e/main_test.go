@@ -18,6 +18,7 @@ import (
 	"testing"
 
 	"secrev/decide"
+	"secrev/internal/canarytest"
 	"secrev/internal/gittest"
 	"secrev/internal/rig"
 	"secrev/internal/standin"
@@ -71,15 +72,21 @@ func newWorld(t *testing.T) *world {
 	git, err := exec.LookPath("git")
 	w.Must(err)
 	w.Must(os.Mkdir(filepath.Join(w.Dir, "bin"), 0o700))
-	// Another test's fork could hold a file that we wrote open, and make it busy.
-	install := exec.Command("sh", "-c", `cat >"$0" && chmod 700 "$0"`, filepath.Join(w.Dir, "bin", "git"))
-	install.Stdin = strings.NewReader(fmt.Sprintf(gitShim, w.Dir, git))
-	w.Must(install.Run())
+	w.program("git", fmt.Sprintf(gitShim, w.Dir, git))
+	canarytest.AddAdvisories(w.OSV)
 	t.Cleanup(func() {
 		w.Close()
 		w.checkPromises()
 	})
 	return w
+}
+
+// program puts a script where secrevd looks for git and for scanners.
+func (w *world) program(name, script string) {
+	// Another test's fork could hold a file that we wrote open, and make it busy.
+	install := exec.Command("sh", "-c", `cat >"$0" && chmod 700 "$0"`, filepath.Join(w.Dir, "bin", name))
+	install.Stdin = strings.NewReader(script)
+	w.Must(install.Run())
 }
 
 // installed returns a running, settled App that watches one clean repository.

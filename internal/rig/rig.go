@@ -28,6 +28,8 @@ type Rig struct {
 	Dir, Home, DataDir string
 	// URL is where the running secrevd listens.
 	URL string
+	// Patience bounds each wait. It begins generous, for a busy machine and the race detector.
+	Patience time.Duration
 
 	binary string
 	fail   func(format string, args ...any)
@@ -39,7 +41,7 @@ type Rig struct {
 func New(binary, dir string, fail func(format string, args ...any)) *Rig {
 	r := &Rig{
 		GitHub: standin.NewGitHub(filepath.Join(dir, "github"), fail), Slack: standin.NewSlack(), OSV: standin.NewOSV(),
-		Dir: dir, Home: filepath.Join(dir, "home"), DataDir: filepath.Join(dir, "home", "data"), binary: binary, fail: fail,
+		Dir: dir, Home: filepath.Join(dir, "home"), DataDir: filepath.Join(dir, "home", "data"), binary: binary, fail: fail, Patience: 3 * time.Minute,
 	}
 	r.Must(os.MkdirAll(r.Home, 0o700))
 	r.Settings = slices.Concat(r.GitHub.Env(dir), r.Slack.Env())
@@ -121,7 +123,7 @@ func (r *Rig) Run(args ...string) (string, int) {
 	var out strings.Builder
 	cmd.Stdout, cmd.Stderr = &out, &out
 	r.Must(cmd.Start())
-	defer time.AfterFunc(patience, func() { _ = cmd.Process.Kill() }).Stop()
+	defer time.AfterFunc(r.Patience, func() { _ = cmd.Process.Kill() }).Stop()
 	_ = cmd.Wait() // The exit code is returned.
 	return out.String(), cmd.ProcessState.ExitCode()
 }
@@ -132,12 +134,9 @@ func (r *Rig) Log() string {
 	return string(data)
 }
 
-// patience is generous, for a busy machine and the race detector.
-const patience = 90 * time.Second
-
 // Wait returns once done is true.
 func (r *Rig) Wait(what string, done func() bool) {
-	for deadline := time.Now().Add(patience); !done(); time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(r.Patience); !done(); time.Sleep(20 * time.Millisecond) {
 		select {
 		case <-r.exited:
 			if r.cmd != nil {
@@ -165,6 +164,17 @@ func (r *Rig) Settle() {
 			+ (SELECT COUNT(*) FROM repos WHERE state = 'active' AND checked_at = 0)`, time.Now().UnixMilli()).Scan(&owed))
 		return owed == 0
 	})
+	r.Must(s.Close())
+}
+
+// Age makes everything that the store remembers of nights and starts older.
+func (r *Rig) Age(by time.Duration) {
+	s, err := store.Open(context.Background(), r.DataDir)
+	r.Must(err)
+	for _, statement := range []string{`UPDATE moments SET at = at - $1`, `UPDATE nights SET started_at = started_at - $1`} {
+		_, err := s.DB().Exec(statement, by.Milliseconds())
+		r.Must(err)
+	}
 	r.Must(s.Close())
 }
 
