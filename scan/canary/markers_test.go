@@ -49,17 +49,17 @@ five
 
 func TestMistakesInTheCorpusAreRefused(t *testing.T) {
 	for text, want := range map[string]string{
-		"@@ high | a\nx\n":                         "a.py:1: the marker is not closed",
-		"x\n@@\n":                                  "a.py:2: markers come in pairs",
-		"@@ high | a\n@@\n":                        "a.py:1: markers come in pairs",
-		"@@ high | a\nx\n@@ high | b\ny\n@@\n":     "a.py:2: markers come in pairs",
-		"@@ high block=x | a\nx\n@@\n":             `"block=x" means nothing`,
-		"@@ CWE-89 | a\nx\n@@\n":                   "either a severity or",
-		"@@ high safe | a\nx\n@@\n":                "either a severity or",
-		"@@ high\nx\n@@\n":                         "needs words of its own",
-		"@@ also | a\nx\n@@\n":                     "needs words of its own",
-		"@@ low | a\nx\n@@\n@@ low | a\ny\n@@\n":   "a.py:2: a marker needs words of its own",
-		"@@ high | a\nx = ${NEW_UNKNOWN}\n@@\n": `no kind of secret "UNKNOWN"`,
+		"@@ high | a\nx\n":                       "a.py:1: the marker is not closed",
+		"x\n@@\n":                                "a.py:2: markers come in pairs",
+		"@@ high | a\n@@\n":                      "a.py:1: markers come in pairs",
+		"@@ high | a\nx\n@@ high | b\ny\n@@\n":   "a.py:2: markers come in pairs",
+		"@@ high block=x | a\nx\n@@\n":           `"block=x" means nothing`,
+		"@@ CWE-89 | a\nx\n@@\n":                 "either a severity or",
+		"@@ high safe | a\nx\n@@\n":              "either a severity or",
+		"@@ high\nx\n@@\n":                       "needs words of its own",
+		"@@ also | a\nx\n@@\n":                   "needs words of its own",
+		"@@ low | a\nx\n@@\n@@ low | a\ny\n@@\n": "a.py:2: a marker needs words of its own",
+		"@@ high | a\nx = ${NEW_UNKNOWN}\n@@\n":  `no kind of secret "UNKNOWN"`,
 	} {
 		if _, _, err := readText("-- a.py --\n" + text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gives %v, want %q", text, err, want)
