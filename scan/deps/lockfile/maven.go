@@ -84,7 +84,8 @@ func (poms lineage) resolve(dependency *element) scan.Package {
 		}
 	}
 	p := scan.Package{Name: name, Version: mavenPin(poms.value(version)), Scope: direct, Development: scope == "test", Line: dependency.line}
-	if strings.HasPrefix(name, poms.value("${project.groupId}")+":") && poms.value(version) == poms.value("${project.version}") {
+	group := poms.value("${project.groupId}")
+	if (strings.HasPrefix(name, group+":") || strings.HasPrefix(name, group+".")) && poms.value(version) == poms.value("${project.version}") {
 		p.Source = workspace
 	}
 	return p

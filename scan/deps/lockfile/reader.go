@@ -68,7 +68,11 @@ func (f file) lineOf(word string) int {
 var errAbsent = errors.New("it is not in the repository")
 
 func (r *Reader) find(name string) (mirror.Item, bool) {
-	r.consulted[name] = true
+	// Each look costs a process until the tree is listed.
+	if r.consulted[name] = true; len(r.consulted) > 12 {
+		_, err := r.tree.Files(r.ctx)
+		r.fail(err)
+	}
 	found, err := r.tree.Lookup(r.ctx, name)
 	r.fail(err)
 	item, exists := found[name]
