@@ -151,6 +151,8 @@ func TestIDsNeverChange(t *testing.T) {
 	for _, c := range [][2]string{
 		{ID(Gap, "secrets", "failed", "a"), "gap-5b1e77b13413b872"},
 		{ID(OptOut, "skip", ""), "optout-41977745606e4f66"},
+		{CodeID("CWE-89", "run(a + b) done()"), "code-5e73404e3edcd12d"},
+		{CodeID("CWE-89", "\trun(a  + b)\r\n  done()\n"), "code-5e73404e3edcd12d"},
 		{SecretID(strings.Repeat("a", 31)), "secret-6e1674b36942915c"},
 		{SecretID(strings.Repeat("a", 32)), "secret-9519c41e53289892"},
 	} {

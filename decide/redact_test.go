@@ -24,3 +24,13 @@ func TestOrdinaryJustificationCostsNoGuess(t *testing.T) {
 		t.Errorf("got %+v after %d guesses, want it unchanged after none", got, mostGuesses-guesses)
 	}
 }
+
+func TestGuessesAreBounded(t *testing.T) {
+	password := "q7!" + rand.Text()[:3]
+	entry := Suppression{ID: SecretID(password), Justification: "first_1 " + password}
+	same(t, "one entry", entry.Redacted(strings.Clone).Justification, "first_1 [REDACTED]")
+	for guesses, want := range map[int]string{2: "first_1 [REDACTED]", 1: entry.Justification} {
+		got := entry.redacted(strings.Clone, &guesses)
+		same(t, "justification, guesses left", []any{got.Justification, guesses}, []any{want, 0})
+	}
+}

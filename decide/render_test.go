@@ -3,6 +3,7 @@ package decide
 import (
 	"encoding/json"
 	"flag"
+	"io"
 	"os"
 	"strings"
 	"testing"
@@ -40,6 +41,7 @@ func TestGoldenRenderings(t *testing.T) {
 	}
 	golden(t, "block.txt", render(t, Decide(in).WriteText))
 	golden(t, "block.json", render(t, Decide(in).WriteJSON))
+	golden(t, "block.sarif", render(t, func(w io.Writer) error { return Decide(in).WriteSARIF(w, "1.0") }))
 }
 
 func TestShortTexts(t *testing.T) {
