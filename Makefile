@@ -2,12 +2,14 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo deve
 BUILD := CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X secrev/cmd/internal/cli.Version=$(VERSION)'
 LINT_VERSION := v2.15.0
 LINT := .tools/golangci-lint-$(LINT_VERSION)/golangci-lint
+GREMLINS_VERSION := v0.6.0
+GREMLINS := $(abspath .tools/gremlins-$(GREMLINS_VERSION)/gremlins)
 HOOK_TOOLS := $(abspath .tools/hooks)
 PEERS := .tools/peers
 SCANNERS := $(abspath .tools/scanners)
 FUZZTIME ?= 1m
 
-.PHONY: build run demo test race lint cross tools hook-tools bench fuzz clean
+.PHONY: build run demo test soak race lint cross tools hook-tools bench fuzz mutate gremlins clean
 
 build: ## bin/secrev and bin/secrevd
 	$(BUILD) -o bin/ ./cmd/secrev ./cmd/secrevd
@@ -19,8 +21,11 @@ demo: build ## a clean push and a leak, against stand-ins on loopback
 	@CGO_ENABLED=0 go run -trimpath ./internal/demo bin/secrevd
 
 # Some tests build or list the code in a child process, which go test's cache cannot see.
-test: ## every test; needs only Go and git
-	CGO_ENABLED=0 go test -trimpath -count=1 ./...
+test: ## every test; needs only Go and git, and lists those that it skips for want of a tool
+	CGO_ENABLED=0 go run -trimpath ./internal/testreport -trimpath -count=1 -timeout 30m ./...
+
+soak: ## a first and then a clean night over 1,000 stand-in repositories
+	SECREV_SOAK=1000 CGO_ENABLED=0 go test -trimpath -count=1 -timeout 60m -v -run TestCleanNightIsCheap ./internal/e2e
 
 race: ## the tests under the race detector, which needs a C compiler
 	CGO_ENABLED=1 go test -race -count=1 -timeout 30m ./...
@@ -58,6 +63,20 @@ $(PEERS)/gitleaks:
 fuzz: ## each fuzz target, for FUZZTIME
 	@set -e; for package in $$(go list ./...); do for target in $$(go test -list '^Fuzz' $$package | grep '^Fuzz'); do \
 		go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) $$package; done; done
+
+mutate: ## breaks each guarantee, and requires its test to fail; ONLY="a b" picks some
+	@CGO_ENABLED=0 go run -trimpath ./internal/mutate $(ONLY)
+
+# gremlins copies its module for each worker, so it gets a small one. It sets its time-out
+# by its first run of the tests, which should be neither cached nor a cold build.
+gremlins: $(GREMLINS) ## the tests of decide must kill 90% of its mutants
+	@set -e; copy=$$(mktemp -d); trap 'rm -rf "$$copy"' EXIT; export CGO_ENABLED=0 GOFLAGS='-trimpath -count=1 -vet=off'; \
+		tar cf - go.mod go.sum decide internal/gittest internal/mutate | tar xf - -C "$$copy"; cd "$$copy"; go test -cover ./decide; \
+		$(GREMLINS) unleash --timeout-coefficient 30 --output-statuses lt --output report.json ./decide; \
+		go run ./internal/mutate -gremlins report.json
+
+$(GREMLINS):
+	GOBIN=$(@D) go install github.com/go-gremlins/gremlins/cmd/gremlins@$(GREMLINS_VERSION)
 
 clean:
 	rm -rf bin .tools

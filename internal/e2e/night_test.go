@@ -327,10 +327,10 @@ func TestCanaryCommand(t *testing.T) {
 	w.holds(fmt.Sprint(out, "exit ", code), "\ngitleaks ", "COMPLACENCY ALARM", "exit 3")
 }
 
-// TestCleanNightIsCheap has 120 repositories, or as many as SECREV_SOAK says.
+// TestCleanNightIsCheap has 60 repositories, or as many as SECREV_SOAK says.
 func TestCleanNightIsCheap(t *testing.T) {
 	w := newWorld(t)
-	n := 120
+	n := 60
 	if _, err := fmt.Sscan(os.Getenv("SECREV_SOAK"), &n); err == nil {
 		w.Patience = 30 * time.Minute
 	}

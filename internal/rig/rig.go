@@ -153,6 +153,9 @@ func (r *Rig) Wait(what string, done func() bool) {
 // Settle returns once secrevd owes nothing: every delivery is dealt with, every
 // history read and every alarm delivered. Silence after it is real silence.
 func (r *Rig) Settle() {
+	if r.cmd == nil {
+		return // Nothing runs, and a sweep ends only when it is settled.
+	}
 	s, err := store.Open(context.Background(), r.DataDir)
 	r.Must(err)
 	r.Wait("all work to be done", func() bool {
