@@ -109,19 +109,19 @@ func overlapping(candidates []candidate, from, to int) (best *candidate) {
 
 // Literal completes the finding of a rule that knows, from the code around it,
 // that text[from:to] is used as a secret. If Scan reports that value, the id is
-// Scan's. A placeholder is lowered.
+// Scan's. What Scan would only list, such as a placeholder, is lowered.
 func (s *Survey) Literal(f decide.Finding, from, to int) decide.Finding {
 	value := string(s.text[from:to])
 	r := rateValue(value, secretName, true)
 	if c := overlapping(s.chosen, from, to); c != nil {
 		value, r = c.value, c.rating
+	} else if isPlaceholder(value) {
+		r = placeholder
 	}
 	f.Kind, f.ID = decide.Secret, secretID(value)
-	if r == placeholder || r == public || r == hashed || r.note == inExamples || isPlaceholder(value) {
-		f.Severity, f.Note = decide.Low, notePlaceholder
-		if r.note != "" {
-			f.Severity, f.Note = r.severity, r.note
-		}
+	// The rule knows what a value that is not named as a secret is for.
+	if r.note != "" && r != unnamed && f.Severity != decide.Low {
+		f.Severity, f.Note = r.severity, r.note
 	}
 	return f
 }

@@ -2,4 +2,4 @@
 
 package secrets
 
-const version = "betterleaks-v1.10.1+d219c3d805e0"
+const version = "betterleaks-v1.10.1+3e10b41f18d6"

@@ -107,7 +107,11 @@ func (b *batch) garbled() error {
 // exited is the error for a wrong exit code, with the end of what the program said.
 func (b *batch) exited(out confine.Output) error {
 	const reach = 16 << 10
-	said := strings.TrimSpace(scan.Redact(b.unquote(string(out.Stderr[max(len(out.Stderr)-reach, 0):]))))
+	end := out.Stderr
+	if len(end) > reach {
+		_, end, _ = bytes.Cut(end[len(end)-reach:], []byte("\n")) // Half a token would not be recognised.
+	}
+	said := strings.TrimSpace(scan.Redact(b.unquote(string(end))))
 	if last := said[strings.LastIndexByte(said, '\n')+1:]; last != "" {
 		return fmt.Errorf("%s ended with exit code %d: %s", b.tool.name, out.Code, last)
 	}

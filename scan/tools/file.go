@@ -37,6 +37,8 @@ type file struct {
 	bucket   decide.Bucket
 	detail   string
 	findings []decide.Finding
+	// unsteady keeps the outcome out of the cache: a less busy machine may get further.
+	unsteady bool
 	// within is scan.Outcome's Within.
 	within map[string]int
 	// packages are those of a lockfile that an audit asks about.

@@ -28,6 +28,7 @@ var blankLine = strings.Repeat(" ", 1<<10) + "\n"
 // genericRules go by a name or a place, and not by the form of the value.
 var genericRules = []string{
 	"generic-api-key", "kubernetes-secret-yaml", "hashicorp-tf-password", "nuget-config-password", "curl-auth-header", "curl-auth-user",
+	"sourcegraph-access-token", // It takes any commit's id, in a file that has the word.
 }
 
 func gitleaks() adapter {
@@ -73,6 +74,9 @@ func runGitleaks(ctx context.Context, b *batch) error {
 		"--ignore-gitleaks-allow", "--max-decode-depth=0", "--no-banner", "--no-color", "--log-level=error", ".")
 	if err != nil {
 		return err
+	}
+	if out.Code != 0 && (bytes.Contains(out.Stderr, []byte("unknown command")) || bytes.Contains(out.Stderr, []byte("unknown flag"))) {
+		return errors.New("gitleaks is too old for our arguments; upgrade it")
 	}
 	var leaks []leak
 	if err := b.decode(out, &leaks); err != nil {

@@ -3,6 +3,7 @@ package tools
 import (
 	"crypto/ed25519"
 	"crypto/rand"
+	"crypto/sha256"
 	"crypto/x509"
 	"encoding/pem"
 	"fmt"
@@ -55,7 +56,7 @@ func TestGitleaksAndSecretsGiveOneFinding(t *testing.T) {
 		"key.json":     fmt.Sprintf("{\n\"private_key\": %q}", key),
 		"app.conf":     "api_key = \"" + generic + "\"",
 		"tests/t.conf": "api_key = \"" + rand.Text() + random(8) + "\"\n",
-		"noise.conf":   "token = ghp_" + strings.Repeat("x", 36) + "\ncache_key = " + random(32) + "\npassword:",
+		"noise.conf":   "token = ghp_" + strings.Repeat("x", 36) + "\ncache_key = " + random(32) + "\nuses: sourcegraph/a@" + fmt.Sprintf("%x", sha256.Sum256([]byte(token)))[:40] + "\npassword:",
 	})
 	g := gateOf(scan.Secrets{}, newTool(t, "gitleaks", nil))
 	g.CacheDir = t.TempDir()

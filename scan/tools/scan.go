@@ -16,9 +16,6 @@ import (
 	"secrev/scan"
 )
 
-// batchBytes ends a batch early, so that large files share no time limit.
-const batchBytes = 16 << 20
-
 // A work is one call of Scan.
 type work struct {
 	*tool
@@ -40,9 +37,11 @@ func (t *tool) Scan(ctx context.Context, job scan.Job) ([]scan.Outcome, error) {
 		return nil, err
 	}
 	w := &work{tool: t, job: job}
-	most := t.batch
+	// A middling job is spread over the cores, in parts that repay a program's start.
+	largest := min(max(len(job.Items)/cap(slots)+1, t.batch/4), t.batch)
+	most := largest
 	if _, hurried := ctx.Deadline(); hurried {
-		most = max(most/8, 1) // What is finished when time runs out is kept.
+		most = max(t.batch/8, 1) // What is finished when time runs out is kept.
 	}
 	var running errgroup.Group
 	running.SetLimit(cap(slots))
@@ -58,9 +57,9 @@ func (t *tool) Scan(ctx context.Context, job scan.Job) ([]scan.Outcome, error) {
 				size += len(f.text)
 			}
 		}
-		if full := pending; full != nil && (count >= most || size >= batchBytes || i == len(units)-1) {
+		if full := pending; full != nil && (count >= most || int64(size) >= t.limit || i == len(units)-1) {
 			running.Go(func() error { w.examine(ctx, full); return nil })
-			pending, count, size, most = nil, 0, 0, min(most+most/2+1, t.batch)
+			pending, count, size, most = nil, 0, 0, min(most+most/2+1, largest)
 		}
 	}
 	_ = running.Wait() // None fails.
@@ -207,7 +206,7 @@ func (w *work) record(f *file, remember bool) {
 		finding.Scanners, finding.Evidence = []string{w.name}, decide.Oracle
 	}
 	o := scan.Outcome{Item: f.item, Bucket: f.bucket, Detail: scan.Redact(f.detail), Findings: f.findings, Within: f.within}
-	if remember {
+	if remember && !f.unsteady {
 		w.job.Cache.Put(f.item.Path, f.key, o)
 	}
 	w.add(o)

@@ -27,7 +27,7 @@ func lister(t *testing.T, script string) (_ *tool, runs *atomic.Int64) {
 	s, err := readSettings(func(name string) string { return env{"SECREV_TOOLS_DIR": dir}[name] }, Options{})
 	check(t, err)
 	return &tool{settings: s, adapter: adapter{
-		name: "lister", install: "get lister", reads: scan.File, limit: 1 << 20, batch: 8,
+		name: "lister", install: "get lister", reads: scan.File, limit: 1 << 20, batch: 15,
 		run: func(ctx context.Context, b *batch) error {
 			runs.Add(1)
 			out, err := b.exec(ctx, b.args()...)
@@ -192,4 +192,19 @@ func TestSafePaths(t *testing.T) {
 		}
 		seen = append(seen, safe)
 	}
+}
+
+func TestAProgramCannotReadWhatIsPrivate(t *testing.T) {
+	t.Parallel()
+	if !Sandboxed() {
+		t.Skip(Confinement())
+	}
+	r := gittest.Folder(t)
+	r.Write(files{"open/rules": "x", "open/data/key": "x", "other": "x"})
+	scanner, _ := lister(t, `for f in open/rules open/data/key other; do cat `+r.Dir+`/$f >/dev/null 2>&1 && printf '%s ' $f >&2; done; exit 1`)
+	settings := env{"SECREV_TOOLS_DIR": scanner.settings.dir, "SECREV_TOOL_READ": r.Path("open")}
+	var err error
+	scanner.settings, err = readSettings(func(name string) string { return settings[name] }, Options{Private: []string{r.Path("open/data")}})
+	check(t, err)
+	same(t, "read", judgeFiles(t, numbered(1), scanner).Findings[0].Note, "lister ended with exit code 1: open/rules")
 }

@@ -47,7 +47,12 @@ func semgrep(s *settings) adapter {
 
 func prepareSource(f *file) {
 	extension := path.Ext(f.name)
-	f.name = strings.TrimSuffix(f.name, extension) + strings.ToLower(extension)
+	stem := strings.TrimSuffix(f.name, extension)
+	// semgrep skips a.min.js and a.d.ts even when it is given them by name.
+	if strings.HasSuffix(stem, ".min") || strings.HasSuffix(stem, ".d") {
+		stem += "_"
+	}
+	f.name = stem + strings.ToLower(extension)
 	for _, l := range languages {
 		if extension := path.Ext(f.name); f.kinds&l.kind != 0 && (extension == ".cts" || extension == ".mts") {
 			f.name += ".ts"
@@ -66,6 +71,15 @@ type semgrepReport struct {
 	Results []semgrepResult
 	Errors  []semgrepError
 	Paths   *struct{ Scanned []string }
+	Time    struct {
+		// Unfinished has the functions in which it stopped following data, and gave no error.
+		Unfinished []struct {
+			Location struct {
+				Path  string
+				Start position
+			}
+		} `json:"fixpoint_timeouts"`
+	}
 }
 
 type position struct{ Line, Offset int }
@@ -98,7 +112,7 @@ func runSemgrep(ctx context.Context, b *batch, s *settings) error {
 	if err != nil {
 		return err
 	}
-	// --experimental keeps to the native program, which starts some seconds sooner.
+	// --experimental keeps to the native program, which starts ten times sooner.
 	// Files that are named pass no ignore list.
 	args := []string{
 		"scan", "--experimental", "--json", "--metrics=off", "--disable-version-check", "--no-git-ignore", "--disable-nosem",
@@ -132,6 +146,12 @@ func runSemgrep(ctx context.Context, b *batch, s *settings) error {
 	for _, e := range report.Errors {
 		e.mark(b.file(e.Path))
 	}
+	for _, function := range report.Time.Unfinished {
+		if f := b.file(function.Location.Path); f.bucket != "" {
+			f.mark(decide.Partial, fmt.Sprintf("semgrep ran out of time to follow data, at line %d", function.Location.Start.Line))
+			f.unsteady = true
+		}
+	}
 	reportMatches(b, report.Results)
 	return nil
 }
@@ -156,7 +176,7 @@ func (e semgrepError) mark(f *file) {
 	}
 	// Nothing in such a file could have blocked.
 	if note := asideOf(f); note != "" && bucket.IsGap() {
-		bucket, detail = decide.Partial, detail+"; it is "+note
+		bucket, detail, f.unsteady = decide.Partial, detail+"; it is "+note, bucket == decide.Failed
 	}
 	f.mark(bucket, detail)
 }

@@ -60,7 +60,8 @@ func (r semgrepResult) finding() decide.Finding {
 	}
 }
 
-// isSecret reports whether the rule matches a credential, which must then not be shown.
+// isSecret reports whether the rule matches a credential, which is then not shown,
+// and gives the id: with it masked, all such lines would be one finding.
 func (r semgrepResult) isSecret() bool {
 	return r.meta("secret") == "true" || strings.Contains(r.Rule, "secrets.") ||
 		slices.ContainsFunc(r.finding().CWE, func(cwe string) bool { return cwe == "CWE-798" || cwe == "CWE-259" || cwe == "CWE-321" })
@@ -97,13 +98,13 @@ func reportMatches(b *batch, results []semgrepResult) {
 		f := b.file(r.Path)
 		finding, line := r.finding(), r.Start.Line
 		// One long line can have thousands of matches, which are one finding.
-		if last := results[max(i-1, 0)]; f.flooded() || i > 0 && r.meta("secret") != "true" &&
+		if last := results[max(i-1, 0)]; f.flooded() || i > 0 && !r.isSecret() &&
 			last.Path == r.Path && last.Rule == r.Rule && last.Start.Line == line && last.End.Line == r.End.Line {
 			continue
 		}
 		// Semgrep puts pieces of the match in a message that asks for them.
 		finding.Title, _, _ = strings.Cut(shorten(scan.Redact(f.survey().Hide(r.Extra.Message)), 160), ". ")
-		if r.meta("secret") == "true" {
+		if r.isSecret() {
 			from, to := r.literal(f.text)
 			finding = f.survey().Literal(finding, from, to)
 		} else {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"embed"
-	"errors"
 	"fmt"
 	"regexp"
 	"sync"
@@ -90,9 +89,8 @@ func (t *tool) Release(ctx context.Context) (release string, err error) {
 		} else if out.Code != 0 {
 			return b.exited(out)
 		}
-		if release = string(regexp.MustCompile(`\d+\.\d+[\w.+-]*`).Find(out.Stdout)); release == "" {
-			return errors.New(t.name + " does not say its version")
-		}
+		// A program that was built from source may have none.
+		release = cmp.Or(string(regexp.MustCompile(`\d+\.\d+[\w.+-]*`).Find(out.Stdout)), "unversioned")
 		return nil
 	})
 	return release, err

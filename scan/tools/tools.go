@@ -22,7 +22,7 @@ type adapter struct {
 	// install is the command that installs it, and basis is scan.Tool's Basis.
 	install, basis string
 	reads          scan.Kinds
-	// limit is the size in bytes past which a file is oversize.
+	// limit is the size in bytes past which a file is oversize, and at which a batch is full.
 	limit int64
 	// batch is the most files in one run, though a unit is never split.
 	batch int
