@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -18,7 +19,8 @@ const depsName = "deps"
 // osvGap is the id of the gap that deps leaves when it cannot ask for advisories.
 var osvGap = decide.NewGap(depsName, string(decide.Failed), "", "", decide.Place{}).ID
 
-// A matcher gives the findings of each package under today's advisories.
+// A matcher gives the findings of each package under today's advisories. After an
+// error it may still give some, and then their absence proves nothing.
 type matcher interface {
 	Match(context.Context, []scan.Package) ([][]decide.Finding, error)
 }
@@ -46,24 +48,24 @@ func (w *Watcher) advisories(ctx context.Context, _ int64) (queue.Next, error) {
 		return queue.Next{}, err
 	}
 	packages := slices.Collect(maps.Keys(found))
-	matches, err := w.Gate.Scanners[i].(matcher).Match(ctx, packages)
-	if err != nil {
-		return queue.Next{}, err
+	matches, unsure := w.Gate.Scanners[i].(matcher).Match(ctx, packages)
+	if unsure != nil && !slices.ContainsFunc(matches, func(m []decide.Finding) bool { return len(m) > 0 }) {
+		return queue.Next{}, unsure
 	}
 	for i, p := range packages {
 		found[p] = matches[i]
 	}
 	next := queue.Next{At: time.Now().Add(time.Hour), Lane: queue.Service}
 	repos := 0
-	err = w.eachStock(ctx, func(tx *store.Tx, s stock) {
-		if repos++; !w.restock(tx, s, found) {
+	err := w.eachStock(ctx, func(tx *store.Tx, s stock) {
+		if repos++; !w.restock(tx, s, found, unsure == nil) {
 			next.At = time.Now().Add(time.Minute)
 		}
 	})
 	if err == nil {
 		err = w.Store.Do(ctx, func(tx *store.Tx) { w.tellAdvisories(tx, repos, len(packages)) })
 	}
-	return next, err
+	return next, cmp.Or(err, unsure)
 }
 
 func unplaced(p store.Package) scan.Package {
@@ -92,7 +94,8 @@ func (w *Watcher) eachStock(ctx context.Context, visit func(*store.Tx, stock)) e
 
 // restock brings a repository's dependency findings up to date. It does nothing,
 // and returns false, if a push has brought packages that were not asked about.
-func (w *Watcher) restock(tx *store.Tx, s stock, found map[scan.Package][]decide.Finding) bool {
+// Unless found is whole, it closes nothing.
+func (w *Watcher) restock(tx *store.Tx, s stock, found map[scan.Package][]decide.Finding, whole bool) bool {
 	var findings []decide.Finding
 	files, own := map[string]bool{}, map[string]bool{}
 	for _, p := range s.packages {
@@ -110,7 +113,7 @@ func (w *Watcher) restock(tx *store.Tx, s stock, found map[scan.Package][]decide
 	}
 	findings = decide.Merge(findings)
 	book := newLedger(tx, s.repo, []string{depsName})
-	book.replace(store.DefaultRef, findings, func(at store.Spot) bool { return isKind(at.ID, decide.Dependency) && files[at.Path] })
+	book.replace(store.DefaultRef, findings, func(at store.Spot) bool { return whole && isKind(at.ID, decide.Dependency) && files[at.Path] })
 	book.close()
 	key := w.tracks.tips.key(s.repo)
 	told := store.ToAdvise
