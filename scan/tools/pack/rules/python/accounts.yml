@@ -6,6 +6,8 @@ accounts:
     pattern-either:
       - pattern: $NAME = $SECRET
       - pattern: '$NAME: $_ = $SECRET'
+      - pattern: '$NAME: $_ = Field($SECRET, ...)'
+      - pattern: '$NAME: $_ = Field(..., default=$SECRET, ...)'
       - pattern: $_(..., $NAME=$SECRET, ...)
       - pattern: '{..., $NAME: $SECRET, ...}'
       - pattern: os.getenv($NAME, $SECRET)
@@ -145,7 +147,7 @@ rules:
               - pattern: '$_.insert_one({..., "password": $PASSWORD, ...})'
               - patterns:
                   - pattern: $_.execute($SQL, (..., $PASSWORD, ...))
-                  - metavariable-regex: {metavariable: $SQL, constant-propagation: true, regex: '(?is)\W*(insert|update)\b.*password'}
+                  - metavariable-regex: {metavariable: $SQL, constant-propagation: true, regex: '(?is)\W*((insert|update)\b.*password|insert into (users?|accounts?) values)'}
                   - metavariable-regex: {metavariable: $PASSWORD, regex: '(?i)(?!.*hash).*(passw|pwd)'}
           - focus-metavariable: $PASSWORD
 
@@ -187,6 +189,24 @@ rules:
       - pattern-inside: 'def $VIEW(...): ...'
       - metavariable-regex: {metavariable: $VIEW, regex: '(?i).*(log_?in|sign_?in|forgot|recover)'}
       - pattern-regex: (?i)["'](that |this |the )?((user ?(name)?|account|e-?mail)( address)? (is |was )?(not found|not registered|does ?n.t exist|does not exist)|no (such )?(user|account) (found|with|exists)|unknown (user|account|e-?mail))
+
+  - id: python-reset-link-from-host
+    <<: *search
+    message: A password reset link takes its host from the request
+    severity: MEDIUM
+    metadata:
+      cwe: CWE-640
+      fix: Build the link from a configured address.
+    patterns:
+      - pattern-regex: '(?s)\A(?=.*?(?:reset|forgot)).*'
+      - pattern-inside: 'def $VIEW(...): ...'
+      - metavariable-regex: {metavariable: $VIEW, regex: '.*(reset|forgot)'}
+      - pattern-either:
+          - pattern: request.host
+          - pattern: request.host_url
+          - pattern: request.url_root
+          - pattern: request.headers.get("=~/^(x-forwarded-)?host$/i", ...)
+          - pattern: request.headers["=~/^(x-forwarded-)?host$/i"]
 
   - id: python-mass-assignment
     <<: *taint
@@ -272,7 +292,7 @@ rules:
       cwe: CWE-639
       fix: Look the record up among those of the signed-in user, or check the owner before using it.
     patterns:
-      - pattern-regex: '(?s)\A(?=.*?(?:(login|jwt|token|auth)_required|requires?_(auth|login)|current_user)).*'
+      - pattern-regex: '(?s)\A(?=.*?(?:(login|jwt|token|auth)_required|requires?_(auth|login)|current_\w*user|LoginRequiredMixin|not in session)).*'
       - pattern-inside:
           patterns:
             - pattern-either:
@@ -280,13 +300,20 @@ rules:
                     - pattern-either:
                         - pattern: |
                             @$GUARD
-                            def $_(..., $ID, ...): ...
+                            def $_(...): ...
                         - pattern: |
                             @$GUARD(...)
-                            def $_(..., $ID, ...): ...
+                            def $_(...): ...
                     - metavariable-regex: {metavariable: $GUARD, regex: '(\w+\.)*((login|jwt|token|auth)_required|requires?_(auth|login))(\(\))?$'}
-                - pattern: 'def $_(..., $ID, ..., $_=Depends(get_current_user), ...): ...'
-            - pattern-not-regex: (?:#.*|"""[\s\S]*?""")(*SKIP)(*FAIL)|request\.user|\bg\.\w|\bsession(\[|\.get\(["'])|\b(current_)?user\b(?!\s*[:=])|(?i:identity|admin|staff|perm|role|owner|authori[sz]|access|\bcan_|passes_test)|(?<!def )\b(?!render|redirect)\w+\(request[,)](?![^\n]*:\n)
+                - patterns:
+                    - pattern: 'def $_(..., $_=Depends($GUARD), ...): ...'
+                    - metavariable-regex: {metavariable: $GUARD, regex: '(\w+\.)?(get_)?current_(active_)?user$'}
+                - pattern: 'class $_(LoginRequiredMixin, View): ...'
+                - pattern: |
+                    def $_(...):
+                      if "..." not in session: ...
+                      ...
+            - pattern-not-regex: (?:#.*|"""[\s\S]*?"""|["']\w+["'] not in session)(*SKIP)(*FAIL)|request\.user|\bg\.\w|\bsession(\[|\.get\(["'])|\b(current_)?user\b(?!\s*[:=])|(?i:identity|admin|staff|perm|role|owner|authori[sz]|access|\bcan_|passes_test)|(?<!def )\b(?!render|redirect)\w+\(request[,)](?![^\n]*:\n)
       - pattern-either:
           - pattern: get_object_or_404($_, $_=$ID)
           - pattern: $_.objects.get($_=$ID)
@@ -297,7 +324,11 @@ rules:
           - pattern: db.session.get($_, $ID)
           - pattern: db.get($_, $ID)
           - pattern: $_.query($_).filter($_.id == $ID)
-      - metavariable-regex: {metavariable: $ID, regex: '(\w+_)?(id|pk)$'}
+          - pattern: $_.query($_).get($ID)
+          - pattern: select($_).where($_.id == $ID)
+          - pattern: $_.objects.filter($_=$ID).delete()
+          - pattern: $_.execute("=~/(?i)(select .*|delete) from \w+ where id ?= ?(\?|%s)$/", ($ID,))
+      - metavariable-regex: {metavariable: $ID, regex: '(\w+_|\w)?(id|pk)$|request\.'}
 
   - id: python-open-admin-route
     <<: *search

@@ -11,9 +11,20 @@ crypto:
       - pattern-not: $_(..., usedforsecurity=False, ...)
   password-hash: &password-hash
     patterns:
-      - pattern: hashlib.$HASH(..., $TEXT)
+      - pattern: hashlib.$HASH(...)
       - metavariable-regex: {metavariable: $HASH, regex: (md5|sha\d\w*|new)$}
-      - metavariable-regex: {metavariable: $TEXT, regex: '(?is).*(passw|(?<![a-z])(pwd?|pass)(?![a-z]))'}
+      - pattern-either:
+          - patterns:
+              - pattern-either:
+                  - pattern: $_(..., $TEXT)
+                  - pattern-inside: |
+                      $DIGEST = hashlib.$_()
+                      $DIGEST.update($TEXT)
+              - metavariable-regex: {metavariable: $TEXT, regex: '(?is).*(passw|(?<![a-z])(pwd?|pass)(?![a-z]))'}
+          - patterns:
+              - pattern-inside: 'def $PURPOSE(...): ...'
+              - metavariable-regex: {metavariable: $PURPOSE, regex: '_?(hash_(password|pw)|(get_|make_)?password_hash)$'}
+              - pattern-not-inside: bcrypt.$_(...)
 rules:
   - id: python-weak-password-hash
     <<: *search
@@ -102,3 +113,15 @@ rules:
                   $PURPOSE[$_] = $DRAWN
               - pattern-inside: $DRAWN = $_
               - metavariable-regex: {metavariable: $PURPOSE, regex: *secret-name}
+
+  - id: python-token-from-clock
+    <<: *search
+    message: A token is made from the time, so it can be guessed
+    severity: MEDIUM
+    metadata:
+      cwe: CWE-330
+      fix: Use secrets.token_urlsafe.
+    patterns:
+      - pattern: $NAME = $VALUE
+      - metavariable-regex: {metavariable: $NAME, regex: '(?i)[\w.]*(token|otp|session_id|reset_code|api_key)$'}
+      - metavariable-regex: {metavariable: $VALUE, regex: '(?s)(?!.*(?i:secret|urandom|uuid4|hmac|key))(str\(|f["'']|hashlib\.|base64\.).*(time\.time|now)\(\)'}

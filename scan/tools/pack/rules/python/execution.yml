@@ -109,6 +109,7 @@ rules:
     metadata: *command
     pattern-sources:
       - *outside
+      - *attribute
       - *shell-name
       - *shell-flag
       - {<<: *fields, label: REQUEST}
@@ -152,7 +153,7 @@ rules:
     metadata:
       cwe: CWE-470
       fix: Look the name up in a fixed table of what may be called.
-    pattern-sources: [*request]
+    pattern-sources: [*request, *likely]
     pattern-sanitizers: [*harmless, *stored, *validated, *checked]
     pattern-sinks:
       - requires: VALUE
@@ -217,7 +218,9 @@ rules:
     pattern-either:
       - pattern: $_(..., resolve_entities=True, ...)
       - patterns:
-          - pattern: $_.XMLParser(..., load_dtd=True, ...)
+          - pattern-either:
+              - pattern: $_.XMLParser(..., load_dtd=True, ...)
+              - pattern: $_.XMLParser(..., no_network=False, ...)
           - pattern-not: $_(..., resolve_entities=False, ...)
       - patterns:
           - pattern: $_.setFeature($FEATURE, True)
@@ -228,7 +231,7 @@ rules:
     message: Request data is parsed by lxml, which resolves external entities before version 5
     severity: MEDIUM
     metadata: *xml
-    pattern-sources: [*request]
+    pattern-sources: [*request, *likely]
     pattern-sanitizers: [*stored]
     pattern-sinks:
       - requires: VALUE

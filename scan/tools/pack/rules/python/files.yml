@@ -74,6 +74,12 @@ files:
                           - pattern-inside: |
                               $CLIENT = requests.Session()
                               ...
+                          - pattern-inside: |
+                              $CLIENT = httpx.Client(...)
+                              ...
+                          - pattern-inside: |
+                              $CLIENT = httpx.AsyncClient(...)
+                              ...
               - metavariable-regex: {metavariable: $VERB, regex: (get|post|put|patch|delete|head)$}
           - pattern: requests.request($_, $URL, ...)
           - pattern: httpx.request($_, $URL, ...)
@@ -85,6 +91,10 @@ files:
           - pattern: http.client.HTTPConnection($URL, ...)
           - pattern: http.client.HTTPSConnection($URL, ...)
           - pattern: $_.AsyncHTTPClient().fetch($URL, ...)
+          - patterns:
+              - pattern-regex: '(?s)\A(?=.*?HTTPClient\().*'
+              - pattern: $CLIENT.fetch($URL, ...)
+              - metavariable-regex: {metavariable: $CLIENT, regex: '(?i).*(client|http)(\(\))?$'}
       - focus-metavariable: $URL
   # A URL whose start is fixed: what follows cannot choose the host.
   anchored: &anchored
@@ -95,10 +105,10 @@ files:
               - pattern: $START + $_
               - pattern: $START % $_
               - pattern: $START.format(...)
-          - metavariable-regex: {metavariable: $START, regex: '(?s)f?["''](https?://[\w.:-]+[/?]|/\w|[?#]|\{([A-Z_]+|[\w.]*(settings|config|self|base|api)[\w.]*)\}[/?])|[A-Z_]+\b|(settings|config)\.|self\.\w*(base|api)'}
+          - metavariable-regex: {metavariable: $START, regex: '(?s)f?["''](https?://[\w.:-]+[/?]|/\w|\w+/|[?#]|\{([A-Z_]+|[\w.]*(settings|config|self|base|api)[\w.]*)\}[/?])|[A-Z_]+\b|(settings|config)\.|self\.\w*(base|api)'}
       - patterns:
           - pattern: f"..."
-          - pattern-regex: '(?s)f["'']{1,3}(https?://[\w.:-]+[/?]|/\w|[?#]|\{([A-Z_]+|[\w.]*(settings|config|self|base|api)[\w.]*)\}).*?["''](?![\]\w])'
+          - pattern-regex: '(?s)f["'']{1,3}(https?://[\w.:-]+[/?]|/\w|\w+/|[?#]|\{([A-Z_]+|[\w.]*(settings|config|self|base|api)[\w.]*)\}).*?["''](?![\]\w])'
       - pattern: $_.Request("...", ...)
 rules:
   - id: python-path-traversal
@@ -128,7 +138,7 @@ rules:
       - label: NAME
         patterns:
           - pattern: 'def $_(..., $PARAM, ...): ...'
-          - metavariable-regex: {metavariable: $PARAM, regex: '(\w*_)?(file_?name|fname)$|(rel|relative|requested|user|file|sub)?_?path$|(doc|document|report|attachment|export|asset)_name$|(name|file)$'}
+          - metavariable-regex: {metavariable: $PARAM, regex: '(\w*_)?(file_?name|fname)$|(rel|relative|requested|user|file|sub)?_?path$|(doc|document|report|attachment|export|asset|image|log|backup|page)_name$|(name|file)$'}
           - focus-metavariable: $PARAM
       - {label: NAME, pattern-either: [pattern: $_.filename, pattern: $_.namelist(), pattern: $_.getmembers()]}
       - label: JOINED
@@ -284,7 +294,7 @@ rules:
     metadata:
       cwe: CWE-601
       fix: Redirect only to a path of your own site; Django has url_has_allowed_host_and_scheme for the check.
-    pattern-sources: [*request]
+    pattern-sources: [*request, *likely]
     pattern-sanitizers:
       - *harmless
       - *stored
@@ -302,6 +312,8 @@ rules:
               - pattern: $URL and <... $_($URL).netloc ...>
               - pattern: $_.urlparse($URL)
               - pattern: $_.urlsplit($URL)
+          # Parsing the request's own address is how its query is read, and no check.
+          - metavariable-regex: {metavariable: $URL, regex: '(?!self\.path$)'}
           - focus-metavariable: $URL
       - exact: true
         patterns:
@@ -311,11 +323,11 @@ rules:
         patterns:
           - pattern: $RECORD.$LINK
           - metavariable-regex: {metavariable: $LINK, regex: '(\w+_)?path$'}
-          - metavariable-regex: {metavariable: $RECORD, regex: '\w+$'}
+          - metavariable-regex: {metavariable: $RECORD, regex: '(?!self$)\w+$'}
     pattern-sinks:
       - requires: VALUE
         patterns:
-          - pattern-regex: '(?s)\A(?=.*?(?:redirect\(|Redirect|HTTP(Found|See|Moved)|Location)).*'
+          - pattern-regex: '(?s)\A(?=.*?(?:redirect\(|Redirect|HTTP(Found|See|Moved)|Location|get_(success|redirect)_url)).*'
           - pattern-either:
               - patterns:
                   - pattern-either:
@@ -324,4 +336,10 @@ rules:
                       - pattern: $REDIRECT(..., location=$URL, ...)
                   - metavariable-regex: {metavariable: $REDIRECT, regex: '(\w+\.)*(redirect|RedirectResponse|HttpResponse(Permanent)?Redirect|HTTP(Found|SeeOther|TemporaryRedirect|MovedPermanently))$'}
               - pattern: $_["Location"] = $URL
+              - pattern: self.send_header("Location", $URL)
+              - pattern: self.set_header("Location", $URL)
+              - patterns:
+                  - pattern: return $URL
+                  - pattern-inside: 'def $NEXT(self, ...): ...'
+                  - metavariable-regex: {metavariable: $NEXT, regex: get_(success|redirect)_url$}
           - focus-metavariable: $URL

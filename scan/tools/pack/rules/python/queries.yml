@@ -110,6 +110,7 @@ rules:
     paths: *not-tooling
     pattern-sources:
       - *outside
+      - *attribute
       - *built
       - *keywords
       # Whatever is put between quotes is a value, wherever it came from.
@@ -186,6 +187,10 @@ rules:
           - pattern: request.data
           - pattern: json.loads(...)
           - pattern: request.$_.to_dict(...)
+          - patterns:
+              - pattern: 'def $_(..., $PARAM: dict, ...): ...'
+              - metavariable-regex: {metavariable: $PARAM, regex: (payload|body|credentials)$}
+              - focus-metavariable: $PARAM
     pattern-sanitizers:
       - *harmless
       - *stored
@@ -204,6 +209,18 @@ rules:
                   - metavariable-regex: {metavariable: $FIND, regex: (find|aggregate)$}
                   - metavariable-regex: {metavariable: $COLLECTION, regex: '(?i).*(db[.\[]|db\(|coll|mongo)|users$'}
           - focus-metavariable: $FILTER
+
+  - id: python-filter-from-request
+    <<: *search
+    message: A client chooses the fields that a query filters on, and can test secret ones
+    severity: MEDIUM
+    metadata:
+      cwe: CWE-943
+      fix: Pass on only the filters that are in a fixed list.
+    patterns:
+      - pattern: $_.$FILTER(..., **$FIELDS)
+      - metavariable-regex: {metavariable: $FILTER, regex: (filter|filter_by|exclude)$}
+      - metavariable-regex: {metavariable: $FIELDS, regex: '(self\.)?request\.|json\.loads\(request\.'}
 
   - id: python-ldap-injection
     <<: *direct

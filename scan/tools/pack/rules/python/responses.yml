@@ -17,6 +17,7 @@ responses:
     exact: true
     patterns:
       - pattern: $RENDER(...)
+      - pattern-not: format_html(f"...", ...)
       - metavariable-regex:
           metavariable: $RENDER
           regex: '(?s)(.*\.)?(format_html\w*|render\w*|\w*[tT]emplate\w*|jsonify|(Json|JSON|File|Redirect)Response|redirect|send_\w+)$'
@@ -25,6 +26,9 @@ responses:
       - pattern-either:
           - pattern: mark_safe($HTML)
           - pattern: SafeString($HTML)
+          - patterns:
+              - pattern: format_html($HTML, ...)
+              - metavariable-regex: {metavariable: $HTML, regex: 'f["'']'}
           - pattern: Markup($HTML)
           - pattern: $_.Markup($HTML)
           - pattern: $_.mark_safe($HTML)
@@ -117,7 +121,7 @@ rules:
     message: Request data is sent back unescaped in a response that is HTML by default
     severity: MEDIUM
     metadata: *xss
-    pattern-sources: [*request, *address, *built]
+    pattern-sources: [*request, *likely, *address, *built]
     pattern-sanitizers: [*harmless, *stored, *answered, *escaped, *rendered, {exact: true, pattern: '{...}'}]
     pattern-sinks:
       - {<<: *page, requires: BUILT}
@@ -126,6 +130,27 @@ rules:
         patterns:
           - pattern-either: [*page, *returned]
           - pattern-regex: request\.(GET|POST|args|form|values|query_params)\b[^\n]*?[\])]
+
+  - id: python-request-returned
+    <<: *direct
+    message: Request data is the body of a response that is HTML by default
+    severity: MEDIUM
+    metadata: *xss
+    pattern-sources:
+      - label: VALUE
+        patterns:
+          - pattern-either:
+              - pattern: request.$PART.get(...)
+              - pattern: request.$PART[...]
+          - metavariable-regex: {metavariable: $PART, regex: (args|form|values|cookies|headers|GET|POST|COOKIES)$}
+      - {label: VALUE, pattern: self.get_argument(...)}
+      - *built
+    pattern-sanitizers: [*validated, *checked, {exact: true, pattern-either: [pattern: '{...}', pattern: '[...]']}]
+    pattern-sinks:
+      - requires: VALUE and not BUILT
+        patterns:
+          - pattern-either: [*page, *returned]
+          - metavariable-regex: {metavariable: $HTML, regex: '\w+$'}
 
   - id: python-html-built-from-strings
     <<: *taint
@@ -280,7 +305,7 @@ rules:
     metadata:
       cwe: CWE-113
       fix: Refuse values that hold a line break, or percent-encode them.
-    pattern-sources: [*request, *likely, {label: VALUE, pattern: self.headers}]
+    pattern-sources: [*request, *likely]
     pattern-sanitizers: [*harmless, *cleaned]
     pattern-sinks:
       - requires: VALUE

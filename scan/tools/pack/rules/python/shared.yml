@@ -85,18 +85,26 @@ shared:
           - pattern-not-regex: &typed \w+(?=\s*:\s*(Optional\[|Annotated\[)?(int|float|bool|(uuid\.)?UUID\d?|date|datetime|Decimal|Literal|\w*(Enum|Dep|Type|Kind|Status|Format|Mode|Direction|Field|Column)|Sort\w*|Current\w+)\b|\s*:[^()\n]+\([^()]*\b(pattern|regex|enum)=|\s*(:[^=,()]+)?=\s*(Depends|Security)\(|\s*:\s*Annotated\[[^()]+(Depends|Security)\()
 
   # What is probably a client's, or a client's after some validation.
-  likely: &likely
-    label: VALUE
+  probable: &probable
     pattern-either:
+      - pattern: self.kwargs
       - pattern: $_.cleaned_data
       - pattern: $_.validated_data
       - pattern: form.$_.data
       - pattern: cgi.FieldStorage(...)
       - pattern: self.rfile.read(...)
       - patterns:
-          - pattern: self.path
-          - pattern-inside: 'def $HANDLER(self): ...'
-          - metavariable-regex: {metavariable: $HANDLER, regex: 'do_[A-Z]+$'}
+          - pattern-regex: '(?s)\A(?=.*?(?:HTTPRequestHandler|def do_[A-Z]+\()).*'
+          - pattern-either: [pattern: self.path, pattern: self.headers]
+      - patterns:
+          - pattern-regex: '(?s)\A(?=.*?(?:reqparse|flask_rest)).*'
+          - pattern: $_.parse_args()
+      - patterns:
+          - pattern-either: [pattern: 'environ[$KEY]', pattern: 'environ.get($KEY, ...)']
+          - metavariable-regex: {metavariable: $KEY, regex: '.(QUERY_STRING|PATH_INFO|wsgi\.input|HTTP_(?!PROXY))'}
+      - patterns:
+          - pattern: kwargs
+          - pattern-inside: 'def $_($_, info, ...): ...'
       - patterns:
           - patterns:
               - pattern-either:
@@ -104,9 +112,26 @@ shared:
                   - patterns:
                       - pattern: 'def $VIEW(self, request, ..., $PARAM, ...): ...'
                       - metavariable-regex: {metavariable: $VIEW, regex: (get|post|put|patch|delete)$}
-              - metavariable-regex: {metavariable: $PARAM, regex: '(?!(pk|id|\w+_id|user|form|obj|exc|exception)$)'}
+                  - patterns:
+                      - pattern-regex: '(?s)\A(?=.*?(?:\((\w+\.)*(Resource|MethodView|RequestHandler|BaseHandler)\):)).*'
+                      - pattern: 'def $VIEW(self, ..., $PARAM, ...): ...'
+                      - metavariable-regex: {metavariable: $VIEW, regex: (get|post|put|patch|delete)$}
+                  - patterns:
+                      - pattern: |
+                          @$EXPOSED
+                          def $VIEW(..., $PARAM, ...): ...
+                      - metavariable-regex: {metavariable: $EXPOSED, regex: 'strawberry\.(field|mutation)|cherrypy\.expose'}
+              - metavariable-regex: {metavariable: $PARAM, regex: '(?!(pk|id|\w+_id|user|form|obj|exc|exception|self|info|request)$)'}
               - focus-metavariable: $PARAM
           - pattern-not-regex: *typed
+  likely: &likely {<<: *probable, label: VALUE}
+
+  # An object's own text, which its maker may have had from a client.
+  attribute: &attribute
+    label: VALUE
+    patterns:
+      - pattern: self.$ATTRIBUTE
+      - metavariable-regex: {metavariable: $ATTRIBUTE, regex: '(user_?|file_?|host_?)?name$|(host|email|term|search|title|target|url|domain)$'}
 
   # Whatever a function did not make itself. The engine follows no call, so this
   # is how a helper's flaw is found.
@@ -114,11 +139,11 @@ shared:
     label: VALUE
     pattern-either:
       - *fields
+      - *probable
       - *slice
       - pattern: flask.request
       - pattern: session[...]
       - pattern: session.get(...)
-      - pattern: form.$_.data
       - pattern: input(...)
       - pattern: $_.fetchone()
       - pattern: $_.fetchall()

@@ -9,7 +9,7 @@ rules:
       # Some projects keep plain-text messages in .html files.
       - pattern-regex: (?s)\A(?=.*?(?:</[a-z]|<(?:br|img|input|meta|p|div)\b|\{%-?\s*extends)).*
       # Escaped or serialised first, or markup that a form library made.
-      - pattern-not-regex: \{\{[^{}]*(?:\|\s*(?:tojson|e|escape|force_escape|escapejs|urlencode|int|\w*(?:saniti[sz]e|bleach|clean)\w*)\b|help_text|escaped|\bsafe_|csrf|\bform\.|\bfield[(.])[^{}]*\}\}
+      - pattern-not-regex: \{\{[^{}]*(?:\|\s*(?:tojson|e|escape|force_escape|escapejs|urlencode|int|\w*(?:saniti[sz]e|bleach|clean)\w*)\b|help_text|escaped|\bsafe_|csrf|\bform\.(?!\w+\.(?:data|value)\b)|\bfield[(.])[^{}]*\}\}
       - pattern-not-regex: &comment (?s)\{#.{0,2000}?#\}
 
   - id: templates-autoescape-off
@@ -20,6 +20,13 @@ rules:
     patterns:
       - pattern-regex: \{%-?\s*autoescape\s+(?:off|[fF]alse|None)\s*-?%\}
       - pattern-not-regex: *comment
+
+  - id: templates-tornado-unescaped
+    <<: *unescaped
+    message: A Tornado template prints a value without escaping it
+    paths:
+      include: ['*.html', '*.htm']
+    pattern-regex: \{%\s*raw\s+(?!\w*(?:xsrf|escape|linkify|json_encode|modules\.|form\b))\w
 
   - id: templates-ejs-unescaped
     <<: *unescaped
