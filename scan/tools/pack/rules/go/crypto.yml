@@ -27,6 +27,9 @@ rules:
       - metavariable-regex: # "user:password" is a digest that a protocol asks for.
           metavariable: $PASSWORD
           regex: ^(?!.*":")
+      # A record's password with a salt, not stored as its hash, may answer a challenge.
+      - pattern-not-inside:
+          pattern-regex: (?m)^(?![ \t]*[\w.]*(?i:pass|pwd|hash)\w*\s*:?=).*\w\.Password\s*\+\s*\w*(?i:salt|nonce|challenge).*$
       # A breach lookup is by SHA-1, and some login protocols are by MD5.
       - pattern-not-inside: &protocol
           pattern-regex: (?is)\A.*(?:pwned|hibp|\brealm\b|scramble).*\z
@@ -38,11 +41,22 @@ rules:
     metadata:
       cwe: CWE-916
       fix: Hash passwords with bcrypt, scrypt or Argon2.
+    paths: &not-tests {exclude: ['*_test.go']}
     patterns:
       - pattern-regex: (?s)\A(?=.*?(?:(?i:md5|sha1|sha256|sha512))).*
       - pattern-either:
           - pattern: sha256.Sum256($PASSWORD)
           - pattern: sha512.Sum512($PASSWORD)
+          - pattern: md5.Sum($PASSWORD)
+          - pattern: sha1.Sum($PASSWORD)
+          - patterns:
+              - pattern-inside: |
+                  $HASH := $PACKAGE.New()
+                  ...
+              - metavariable-regex: {metavariable: $PACKAGE, regex: '^(?:md5|sha\d+)$'}
+              - pattern-either:
+                  - pattern: $HASH.Write($PASSWORD)
+                  - pattern: io.WriteString($HASH, $PASSWORD)
           - patterns:
               - pattern: $HASH($PASSWORD)
               - metavariable-regex:
@@ -58,6 +72,7 @@ rules:
     metadata:
       cwe: CWE-328
       fix: Use bcrypt for passwords, crypto/rand for tokens, and HMAC with SHA-256 for signatures.
+    paths: *not-tests
     patterns:
       - pattern-either:
           - pattern: md5.New()
@@ -200,6 +215,6 @@ rules:
           regex: (?i)^[\w.]*(?:secret(?:_?key)?|(?:jwt|signing|encryption|hmac)_?key|(?:admin|db|root|master|database|default)_?pass(?:word)?)$
       - metavariable-regex: # Not a label, nor the name of a setting.
           metavariable: $KEY
-          regex: ^\(?"(?![A-Z_]+"|[A-Z][a-z]* [\w ]+"|[a-z]+(?:Secret|Key|Password)"|client_secret|[<*/]|.*[{%])[^"]{4,}"\)?$
+          regex: ^\(?"(?![A-Z_]+"|[A-Z][a-z]* [\w ]+"|(?:[a-z]+|[A-Z]{2,}[A-Za-z]*)(?:Secret|Key|Password)"|client_secret|[<*/]|.*[{%])[^"]{4,}"\)?$
       - *literal
       - focus-metavariable: $KEY

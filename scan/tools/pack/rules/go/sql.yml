@@ -76,6 +76,7 @@ rules:
     metadata:
       cwe: CWE-89
       fix: Pass values as bound parameters. Choose column names and sort orders from a fixed list.
+    paths: {exclude: [migrations, '*_test.go']} # No client reaches these.
     mode: taint
     options: *options
     pattern-propagators: *carriers

@@ -108,7 +108,7 @@ rules:
                 - focus-metavariable: $VALUE
       - metavariable-regex:
           metavariable: $NAME
-          regex: (?i)^[\w.]*(?:token|secret|password|otp|nonce|salt|session_?(?:id|key)?|api_?key|(?:reset|verification|verify|auth|invite|otp|recovery|mfa)_?code|\bpin)$
+          regex: (?i)^[\w.]*(?:token|secret|password|otp|nonce|salt|(?<!for)session_?(?:id|key)?|api_?key|(?:reset|verification|verify|auth|invite|otp|recovery|mfa)_?code|\bpin)$
 
   - id: javascript-tls-unchecked
     message: TLS certificates are not checked

@@ -84,7 +84,7 @@ rules:
               regex: (?is).*(?:\b(?:select\s.*\bfrom|insert\s+into|update\s.*\bset|delete\s+from|where|order\s+by|values|like|limit|and|or)\b|=\s*')
           - metavariable-regex: &datum # Not constants, nor names that say the value is SQL itself.
               metavariable: $VALUE
-              regex: (?s)^(?!(?:\w+\.)*[A-Z_0-9]+$|process\.env|(?!params|query|body|args|data|input)\w+(?:\[0\])?\.id$|(?i:.*(?:table|schema|placeholder|marks$|clause|condition|where|sql|(?:base|sub|count|inner)query|columns|fields|param(?:index|count)|\.join\(|\.length|\?\s*["'`])))[\w(]
+              regex: (?s)^(?!(?:\w+\.)*[A-Z_0-9]+$|process\.env|(?!params|query|body|args|data|input)\w+(?:\[0\])?\.id$|(?i:.*(?:table|schema|placeholder|marks$|clause|condition|where|sql|(?:base|sub|count|inner)query|(?<=\w)(?<!search)(?<!user)query(?:\(|$)|columns|fields|param(?:index|count)|\.join\(|\.length|\?\s*["'`])))[\w(]
           - &unknown
             metavariable-pattern:
               metavariable: $VALUE
