@@ -47,7 +47,7 @@ func readPythonLock(f *file) (found inventory, err error) {
 	if toml.Unmarshal(f.text, &lock) != nil || lock.Metadata == nil && lock.Version == 0 && lock.LockVersion == "" {
 		return found, errors.New("it is damaged or cut short")
 	}
-	entries, lines := append(lock.Package, lock.Packages...), firstLines(f.text, `name = "`)
+	entries, lines := slices.Concat(lock.Package, lock.Packages), firstLines(f.text, `name = "`)
 	development := onlyForDevelopment(entries)
 	for _, entry := range entries {
 		p := pythonPackage(entry.Name, entry.Version, entry.source(), lines[entry.Name])

@@ -60,7 +60,7 @@ var sourceDigest = sync.OnceValue(func() []byte {
 // which redacts and rates. For a tool that asks a server, it covers the date.
 func (t *tool) Version() string {
 	sum := sha256.New()
-	fmt.Fprintln(sum, stamp(t.locate()), sourceDigest(), secrets.Version())
+	fmt.Fprintln(sum, stamp(t.locate()), string(sourceDigest()), secrets.Version())
 	if t.version != nil {
 		fmt.Fprintln(sum, t.version())
 	}
