@@ -26,7 +26,7 @@ func checkov() adapter {
 	return adapter{
 		name: "checkov", install: "pipx install checkov", limit: checkovLimit, batch: 400,
 		reads:   scan.Terraform | scan.CloudFormation | scan.Kubernetes | scan.Dockerfile | scan.Azure,
-		basis:   "checkov lists no files: one counts when a check of ours names its resources in the report, and one of variables when its module does and no parse error names it",
+		basis:   "a file counts when a check of ours names its resources in the report, and a var file when its module does",
 		version: func() string { return checkovChecks },
 		units:   terraformUnits, affected: terraformAffected, run: runCheckov,
 	}

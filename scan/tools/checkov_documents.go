@@ -29,22 +29,24 @@ func rewriteDocuments(f *file) ([]byte, map[string]resource, error) {
 		return nil, nil, err
 	}
 	resources := map[string]resource{}
-	if f.kinds&scan.Kubernetes != 0 {
+	manifest := f.kinds&scan.Kubernetes != 0
+	switch {
+	case manifest:
 		documents = slices.DeleteFunc(documents, func(document *yaml.Node) bool { return !nameObjects(document, resources) })
-	} else if len(documents) != 1 || nodeAt(documents[0], "Resources").Kind != yaml.MappingNode {
+	case len(documents) != 1 || nodeAt(documents[0], "Resources").Kind != yaml.MappingNode:
 		return nil, nil, errors.New("it is not one document with a mapping of Resources")
-	} else {
+	default:
 		all := nodeAt(documents[0], "Resources")
 		all.Content = stackResources(f, documents[0], all, resources, map[*yaml.Node]bool{})
 	}
 	var out bytes.Buffer
 	encoder := yaml.NewEncoder(&out)
 	for _, document := range documents {
-		if tidyNode(document, f.kinds&scan.Kubernetes != 0); encoder.Encode(document) != nil {
+		if tidyNode(document, manifest); encoder.Encode(document) != nil {
 			return nil, nil, errors.New("it cannot be written as YAML")
 		}
 	}
-	if f.kinds&scan.Kubernetes != 0 { // It takes these braces for Helm's, even in a string.
+	if manifest { // It takes these braces for Helm's, even in a string.
 		return bytes.ReplaceAll(out.Bytes(), []byte("{{"), []byte("((")), resources, nil
 	}
 	return out.Bytes(), resources, nil

@@ -270,6 +270,24 @@ func TestARepositoryCannotSilenceCheckov(t *testing.T) {
 	same(t, "counts", counts(result), "BLOCK expected=21 checked=21")
 }
 
+func TestCheckovHasEveryCheckThatIsRated(t *testing.T) {
+	t.Parallel()
+	known := checkovChecks
+	check(t, newTool(t, "checkov", nil).inWorkspace(t.Context(), nil, func(b *batch) error {
+		b.env = []string{"CKV_SKIP_PACKAGE_UPDATE_CHECK=true"}
+		out, err := b.exec(t.Context(), "--list", "--skip-download")
+		known += string(out.Stdout)
+		return err
+	}))
+	for _, w := range checkovFlaws {
+		for rule := range strings.FieldsSeq(w.rules) {
+			if !strings.Contains(known, " "+rule+" ") && !strings.Contains(known, `"`+rule+`"`) {
+				t.Errorf("%s: checkov has no %s", w.name, rule)
+			}
+		}
+	}
+}
+
 func TestCheckovFaults(t *testing.T) {
 	t.Parallel()
 	testFaults(t, faults{tool: "checkov", left: "left-out.tf", files: files{"main.tf": "variable \"a\" {\n}\n", "left-out.tf": "variable \"b\" {\n}\n"}})

@@ -20,11 +20,12 @@ func expect(t *testing.T, r decide.Result, serious bool, want map[string]string)
 			continue
 		}
 		class := "listed"
-		if f.Kind == decide.Gap {
+		switch {
+		case f.Kind == decide.Gap:
 			class = "gap"
-		} else if f.Preexisting {
+		case f.Preexisting:
 			class = "preexisting"
-		} else if f.Blocking {
+		case f.Blocking:
 			class = "blocking"
 		}
 		for _, p := range f.Places {

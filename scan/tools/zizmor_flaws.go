@@ -59,7 +59,8 @@ func reportAudit(f *file, finding zizmorFinding, at zizmorLocation) {
 	if route := at.Symbolic.Route.Route; len(route) > 1 && route[0].Key == "jobs" {
 		job = route[1].Key
 	}
-	name := cmp.Or(nodeAt(workflow, "name").Value, f.item.Path)
+	name := nodeAt(workflow, "name").Value
+	eachPair(nodeAt(workflow, "jobs"), func(first, _ *yaml.Node) { name = cmp.Or(name, job, first.Value) })
 	r := resource{line: at.Concrete.Location.Start.Row + 1, address: job, identity: []string{name, job}}
 	w, rated := flawOf(zizmorFlaws, finding.Ident)
 	if !rated {

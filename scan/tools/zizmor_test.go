@@ -26,7 +26,7 @@ func TestZizmorBlocksOnlyWhatIsNearlyAlwaysRight(t *testing.T) {
 	)
 	password := gittest.Token()[4:20]
 	result := judgeSamples(t, "zizmor", false, map[string]sample{
-		workflows + "test.yml":     {workflow("issues", echoTitle+" "+password), injection},
+		workflows + "test.yml":     {workflow("issues", echoTitle+" "+password) + "name: Test\n", injection},
 		workflows + "indexed.yml":  {workflow("issues", `run: echo ${{ github.event['issue']['body'] }}`), injection},
 		workflows + "branch.yml":   {workflow("pull_request", `run: echo ${{ github.head_ref }}`), injection},
 		workflows + "script.yml":   {workflow("discussion_comment", `{uses: actions/github-script@v7, with: {script: 'log("${{ github.event.comment.body }}")'}}`), injection},
@@ -68,11 +68,11 @@ func TestZizmorWithNothingValidToRead(t *testing.T) {
 func TestZizmorIDsSurviveARename(t *testing.T) {
 	t.Parallel()
 	r := gittest.New(t)
-	r.Commit("base", files{workflows + "a.yml": "name: Triage\n" + workflow("issues", echoTitle)})
+	r.Commit("base", files{workflows + "a.yml": workflow("issues", echoTitle)})
 	r.Remove(workflows + "a.yml")
-	r.Commit("change", files{workflows + "b.yml": "name: Triage\n" + workflow("issues", "run: make", echoTitle+" more", "run: echo ${{ github.event.issue.body }}")})
+	r.Commit("change", files{workflows + "b.yml": workflow("issues", "run: make", echoTitle+" more", "run: echo ${{ github.event.issue.body }}")})
 	expect(t, judge(t, gateOf(newTool(t, "zizmor", nil)), r, "HEAD~..HEAD"), false,
-		map[string]string{workflows + "b.yml": "blocking:template-injection:10 preexisting:template-injection:9"})
+		map[string]string{workflows + "b.yml": "blocking:template-injection:9 preexisting:template-injection:8"})
 }
 
 func TestZizmorFaults(t *testing.T) {
