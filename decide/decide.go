@@ -1,6 +1,7 @@
 package decide
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"time"
@@ -89,7 +90,7 @@ func Decide(in Input) Result {
 
 	r := Result{Scope: in.Scope, Unclaimed: in.Unclaimed}
 	findings := slices.Concat(in.Gaps, in.Policy.Gaps())
-	for _, scanner := range slices.Sorted(maps.Keys(tallies)) {
+	for _, scanner := range slices.SortedFunc(maps.Keys(tallies), secretsFirst) {
 		coverage, gaps := tallies[scanner].settle(in.Policy)
 		r.Coverage, r.Partial = append(r.Coverage, coverage), append(r.Partial, tallies[scanner].shortfalls(in.Policy)...)
 		findings = slices.Concat(findings, gaps, tallies[scanner].findings)
@@ -106,6 +107,11 @@ func Decide(in Input) Result {
 	}
 	r.Verdict = Standing(Examined(r.Coverage, in.Change), r.Findings)
 	return r
+}
+
+// secretsFirst orders scanners by name, after the one whose denominator is everything.
+func secretsFirst(a, b string) int {
+	return cmp.Or(TrueFirst(a == "secrets", b == "secrets"), cmp.Compare(a, b))
 }
 
 // Examined is the verdict that coverage alone allows, before any finding or gap.

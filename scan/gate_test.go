@@ -68,7 +68,7 @@ func TestScannersShareFindings(t *testing.T) {
 			progress = append(progress, fmt.Sprint(scanner, total))
 		}
 	}}, r, "folder")
-	same(t, "result", summary(result), "BLOCK checked=1 checked=4 excluded=1 blocking:github-pat@a.go:1")
+	same(t, "result", summary(result), "BLOCK checked=4 excluded=1 checked=1 blocking:github-pat@a.go:1")
 	same(t, "scanners", result.Findings[0].Scanners, []string{"code", "secrets"})
 	same(t, "progress", slices.Sorted(slices.Values(progress)), []string{"code1", "secrets4"})
 }

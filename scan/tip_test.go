@@ -119,14 +119,14 @@ func TestAnAbsentToolIsCountedWithItsCommand(t *testing.T) {
 	r.Write(files{"a.py": "eval(x)", "b.py": "", "c.rb": "", "pod.yaml": "apiVersion: v1\nkind: Pod\n", "other.yaml": "a: b\n"})
 	gate := scan.Gate{Scanners: []scan.Scanner{scan.Secrets{}, g}}
 	result := scan.RunScope(t, gate, r, "folder")
-	gittest.Same(t, "optional", scan.Summary(result), "PASS unavailable=2 checked=5")
+	gittest.Same(t, "optional", scan.Summary(result), "PASS checked=5 unavailable=2")
 	gittest.Same(t, "unclaimed", result.Unclaimed, map[string]int{"source": 1, "infrastructure": 1})
 	var text strings.Builder
 	gittest.Check(t, result.WriteText(&text))
 	gittest.Same(t, "first line", strings.Split(text.String(), "\n")[0], "absent     grep would have read 2 files; install it with: pipx install grep")
 	gate.Required = []string{"grep"}
 	result = scan.RunScope(t, gate, r, "folder")
-	gittest.Same(t, "required", scan.Summary(result), "INCOMPLETE unavailable=2 checked=5 gap:unavailable@a.py,b.py")
+	gittest.Same(t, "required", scan.Summary(result), "INCOMPLETE checked=5 unavailable=2 gap:unavailable@a.py,b.py")
 	gittest.Same(t, "its note", result.Findings[0].Note, g.Absent)
 	gittest.Same(t, "read", g.Read(), "[]")
 }

@@ -14,16 +14,26 @@ import (
 
 	"secrev/decide"
 	"secrev/internal/gittest"
+	"secrev/internal/tooltest"
+	"secrev/scan/tools"
 )
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"secrev": main}) }
+func TestMain(m *testing.M) {
+	tools.Main()
+	testscript.Main(m, map[string]func(){"secrev": main})
+}
 
 func TestScripts(t *testing.T) { transcripts(t, "testdata") }
 
-// transcripts runs those in a folder, with the given tools first on PATH. Each
+func TestWithRealScanners(t *testing.T) {
+	tooltest.Program(t, "semgrep")
+	transcripts(t, "testdata/scanners")
+}
+
+// transcripts runs those in a folder, with the given programs first on PATH. Each
 // starts in an environment of its own, with a made-up $TOKEN whose finding is
 // $ID, and a second, $OTHER, whose finding is $OTHER_ID.
-func transcripts(t *testing.T, dir string, tools ...string) {
+func transcripts(t *testing.T, dir string, programs ...string) {
 	t.Parallel()
 	testscript.Run(t, testscript.Params{
 		Dir: dir,
@@ -33,10 +43,10 @@ func transcripts(t *testing.T, dir string, tools ...string) {
 			env.Vars = append(env.Vars, "TOKEN="+token, "ID="+decide.SecretID(token), "OTHER="+other, "OTHER_ID="+decide.SecretID(other),
 				"ESC=\x1b", "NEWLINE=\n", "HOOKS="+filepath.Join(home, ".local/share/secrev/hooks/global/hooks"), "TOOLS="+toolsDir(),
 				// No scanner of this machine's is found, unless a transcript says where.
-				"SECREV_TOOLS_DIR="+filepath.Join(home, "scanners"),
+				"SECREV_TOOLS_DIR="+filepath.Join(home, "scanners"), "SCANNERS="+tooltest.Dir,
 				// The race detector otherwise sleeps for a second at each exit.
 				"GORACE=atexit_sleep_ms=0",
-				"PATH="+strings.Join(append(slices.Clone(tools), os.Getenv("PATH")), string(os.PathListSeparator)))
+				"PATH="+strings.Join(append(slices.Clone(programs), os.Getenv("PATH")), string(os.PathListSeparator)))
 			return os.MkdirAll(home, 0o700)
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
