@@ -60,7 +60,19 @@ rules:
     mode: taint
     options: *options
     pattern-sources: [*request]
-    pattern-sanitizers: [*harmless, *doubtful, *checked, *guarded, *compared, *base-name, *contained]
+    pattern-sanitizers:
+      - *harmless
+      - *doubtful
+      - *checked
+      - *guarded
+      - *compared
+      - *base-name
+      - *contained
+      # A private helper's callers are in its file, and one of them checks the name.
+      - patterns:
+          - pattern-regex: '(?s)\A.*?FileName\.Contains\("\.\.".*'
+          - pattern-inside: private $RETURN $HELPER(..., IFormFile $UPLOAD, ...) { ... }
+          - pattern: $UPLOAD.FileName
     pattern-sinks: [*path]
 
   - id: csharp-path-from-caller

@@ -86,7 +86,7 @@ rules:
       fix: Read the password from the environment or a secret store, and change this one.
     paths: *not-tests
     patterns:
-      - pattern-regex: '(?s)\A(?=.*?(?:(?i:passw|pwd|_pass\b)|(admin|root|guest).:|superuser)).*'
+      - pattern-regex: '(?s)\A(?=.*?(?:(?i:passw|pwd?\b|_pass\b)|(admin|root|guest).:|superuser)).*'
       - pattern-either:
           - patterns:
               - pattern-either:
@@ -95,7 +95,7 @@ rules:
                   - pattern: $NAME != $SECRET
               - metavariable-regex:
                   metavariable: $NAME
-                  regex: '(?i)(?!.*(reset|change|forgot|invalid|wrong|error|msg|label))([\w.]*(\[|\.get\())?["'']?[\w.]*(password|passwd|(?<![a-z])pwd|_pass)["'']?[\])]?$'
+                  regex: '(?i)(?!.*(reset|change|forgot|invalid|wrong|error|msg|label))([\w.]*(\[|\.get\())?["'']?[\w.]*(password|passwd|(?<![a-z])pwd?|_pass)["'']?[\])]?$'
           - patterns:
               - pattern: '$NAME = {..., $USER: $SECRET, ...}'
               - metavariable-regex: {metavariable: $NAME, regex: '(?i)\w*(users|credentials|accounts|passwords)$'}
@@ -112,6 +112,18 @@ rules:
       - pattern-not-regex: *same-word
       - pattern-not-inside: 'class $_(..., Enum, ...): ...'
       - focus-metavariable: $SECRET
+
+  - id: python-seeded-account
+    <<: *search
+    message: An account is created with a password that is written in the code
+    severity: MEDIUM
+    metadata:
+      cwe: CWE-798
+      secret: true
+      fix: Ask for the first password at set-up, or make a random one, and store only its hash.
+    paths: *not-tests
+    patterns:
+      - pattern-regex: (?i)\binsert\s+(?:or\s+\w+\s+)?into\s+(?:users?|accounts?|admins?)\s*\(\s*(?:id,\s*)?\w+,\s*password\b[^()]*\)[\s"]*values\s*\(\s*(?:\d+,\s*)?'[\w.@-]+',\s*\K'[^'"{%$\s]{3,}'
 
   - id: python-password-stored-plain
     <<: *taint

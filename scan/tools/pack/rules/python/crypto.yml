@@ -103,7 +103,7 @@ rules:
               - pattern-either:
                   - pattern-inside: 'def $PURPOSE(...): ...'
                   - pattern-inside: $PURPOSE = $_
-              - metavariable-regex: {metavariable: $PURPOSE, regex: &secret-name '(?i).*(token|secret|passw|otp|nonce|salt|session|cookie|csrf|reset|verif|invite|captcha|(?<![a-z])(pin|key|code|sid|iv)(?![a-z]))'}
+              - metavariable-regex: {metavariable: $PURPOSE, regex: &secret-name '(?i)(?!.*(colou?r|(status|zip|postal|country|area|exit|error)_?code)).*(token|secret|passw|otp|nonce|salt|session|cookie|csrf|reset|verif|invite|captcha|(?<![a-z])(pin|key|code|sid|iv)(?![a-z]))'}
           - pattern-inside: '"".join(...)'
           - pattern: random.randint($_, 999999)
           - patterns:

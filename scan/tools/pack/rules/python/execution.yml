@@ -117,7 +117,7 @@ rules:
         patterns:
           - pattern: $GET(...)
           - metavariable-regex: {metavariable: $GET, regex: '(\w+\.)?(get|read)_'}
-    pattern-sanitizers: [*harmless, *quoted]
+    pattern-sanitizers: [*harmless, *allowed, *quoted]
     pattern-sinks:
       - *shell
       - *argv
@@ -127,6 +127,8 @@ rules:
               - pattern: subprocess.$_($COMMAND.split(...), ...)
               - pattern: subprocess.$_(shlex.split($COMMAND), ...)
               - pattern: subprocess.$_([$COMMAND, ...], ...)
+              - pattern: os.execv($COMMAND, ...)
+              - pattern: os.execvp($COMMAND, ...)
           - focus-metavariable: $COMMAND
 
   - id: python-code-injection

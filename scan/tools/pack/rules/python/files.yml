@@ -105,10 +105,10 @@ files:
               - pattern: $START + $_
               - pattern: $START % $_
               - pattern: $START.format(...)
-          - metavariable-regex: {metavariable: $START, regex: '(?s)f?["''](https?://[\w.:-]+[/?]|/\w|\w+/|[?#]|\{([A-Z_]+|[\w.]*(settings|config|self|base|api)[\w.]*)\}[/?])|[A-Z_]+\b|(settings|config)\.|self\.\w*(base|api)'}
+          - metavariable-regex: {metavariable: $START, regex: '(?s)f?["''](https?://[\w.:-]+[/?]|/\w|\w+/|[?#]|\{([A-Z_]+|[\w.]*(settings|config|self|base|api)[\w.]*|[\w.]*(config|environ)(\[[^\]]+\]|\.get\([^()]+\))|os\.getenv\([^()]+\))\}[/?])|[A-Z_]+\b|(settings|config)\.|[\w.]*(config|environ)(\[|\.get\()|os\.getenv\(|self\.\w*(base|api)'}
       - patterns:
           - pattern: f"..."
-          - pattern-regex: '(?s)f["'']{1,3}(https?://[\w.:-]+[/?]|/\w|\w+/|[?#]|\{([A-Z_]+|[\w.]*(settings|config|self|base|api)[\w.]*)\}).*?["''](?![\]\w])'
+          - pattern-regex: '(?s)f["'']{1,3}(https?://[\w.:-]+[/?]|/\w|\w+/|[?#]|\{([A-Z_]+|[\w.]*(settings|config|self|base|api)[\w.]*|[\w.]*(config|environ)(\[[^\]]+\]|\.get\([^()]+\))|os\.getenv\([^()]+\))\}).*?["''](?![\]\w])'
       - pattern: $_.Request("...", ...)
 rules:
   - id: python-path-traversal

@@ -130,6 +130,7 @@ rules:
           - focus-metavariable: $VALUE
     pattern-sanitizers:
       - *harmless
+      - *allowed
       - *bound
       - *marks
       - patterns:

@@ -47,6 +47,8 @@ shared:
   fields: &fields
     pattern-either:
       - patterns:
+          - pattern-not-inside: request.$_.$_(..., type=int, ...)
+          - pattern-not-inside: request.$_.$_(..., type=float, ...)
           - pattern-either:
               - pattern: request.$FIELD
               - pattern: req.$FIELD
@@ -83,6 +85,9 @@ shared:
               - metavariable-regex: {metavariable: $PARAM, regex: '(?!(self|cls|request|response|db|session|current_\w+|background_tasks|settings)$)'}
               - focus-metavariable: $PARAM
           - pattern-not-regex: &typed \w+(?=\s*:\s*(Optional\[|Annotated\[)?(int|float|bool|(uuid\.)?UUID\d?|date|datetime|Decimal|Literal|\w*(Enum|Dep|Type|Kind|Status|Format|Mode|Direction|Field|Column)|Sort\w*|Current\w+)\b|\s*:[^()\n]+\([^()]*\b(pattern|regex|enum)=|\s*(:[^=,()]+)?=\s*(Depends|Security)\(|\s*:\s*Annotated\[[^()]+(Depends|Security)\()
+          # A number beside a text in one route, as its first or its last converter.
+          - pattern-not-regex: <(?:int|float|uuid):(\w+)>.*\n(?:\s*@.*\n)*\s*(?:async )?def \w+\([^)]*?\b\K\1\b
+          - pattern-not-regex: '@.*<(?:int|float|uuid):(\w+)>.*\n(?:\s*@.*\n)*\s*(?:async )?def \w+\([^)]*?\b\K\1\b'
 
   # What is probably a client's, or a client's after some validation.
   probable: &probable
@@ -177,7 +182,7 @@ shared:
       - pattern: $CONVERT(...)
       - metavariable-regex:
           metavariable: $CONVERT
-          regex: '(?s)(int|float|bool|len|round|abs|type|Decimal|UUID|ObjectId|ip_address|[A-Z][A-Z_]+\.get|.*\.(UUID|ip_address|IPv[46]Address|hexdigest|hex|strftime|strptime|isoformat|count))$'
+          regex: '(?s)(int|float|bool|len|round|abs|type|Decimal|UUID|ObjectId|ip_address|([A-Z][A-Z_]+|\{[^{}]*\})\.get|.*\.(UUID|ip_address|IPv[46]Address|hexdigest|hex|strftime|strptime|isoformat|count))$'
 
   # A record that was found by a client's value is not that value.
   stored: &stored
@@ -227,6 +232,14 @@ shared:
     patterns:
       - pattern: $_.$FIELD
       - metavariable-regex: {metavariable: $FIELD, regex: '(\w+_)?(id|limit|offset|page|size|count|amount|price|quantity|port|value)$'}
+
+  # The one check that can be judged: a value that must be among fixed ones.
+  allowed: &allowed
+    by-side-effect: true
+    patterns:
+      - pattern: 'if $CHECKED not in $FIXED: ...'
+      - metavariable-regex: {metavariable: $FIXED, regex: '[(\[{]\s*["'']|(?i:\w*(allow|valid|sortable))'}
+      - focus-metavariable: $CHECKED
 
   # A value that a condition has examined.
   checked: &checked

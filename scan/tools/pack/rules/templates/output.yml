@@ -94,4 +94,4 @@ rules:
     message: A page's script writes a variable into the document as HTML
     paths:
       include: ['*.html', '*.htm', '*.jinja', '*.jinja2', '*.j2', '*.njk', '*.ejs', '*.hbs', '*.handlebars', '*.jsp', '*.cshtml', '*.gohtml']
-    pattern-regex: (?:\.(?:inner|outer)HTML\s*\+?=(?!=)|\bdocument\.write(?:ln)?\()(?![^;\n]*(?i:escape|saniti[sz]|purif))[^;\n]*\b(?:location\.(?:hash|search|href)|document\.(?:URL|referrer|cookie)|decodeURI\w*\(|\w*[pP]arams\.get\(|\w+\.value\b|(?:data|response|result|event\.data|e\.data)\.\w+)
+    pattern-regex: (?:\.(?:inner|outer)HTML\s*\+?=(?!=)|\bdocument\.write(?:ln)?\(|\)\.html\()(?![^;\n]*(?i:escape|saniti[sz]|purif))[^;\n]*\b(?:(?<=\$\{)\w+\.\w*(?:name|title|text|body|content|comment|message)\}|location\.(?:hash|search|href)|document\.(?:URL|referrer|cookie)|decodeURI\w*\(|\w*[pP]arams\.get\(|\w+\.value\b|(?:data|response|result|event\.data|e\.data)\.\w+)
