@@ -7,7 +7,11 @@ files:
               - pattern: $OPEN($PATH, ...)
               - metavariable-regex:
                   metavariable: $OPEN
-                  regex: '((io|codecs|aiofiles|gzip|os)\.)?open$|(\w+\.)?(send_file|FileResponse)$|os\.(remove|unlink|rmdir|listdir|scandir|rename)$|shutil\.(rmtree|copy2?|copyfile|copytree|move)$'
+                  regex: '((io|codecs|aiofiles|os)\.)?open$|(\w+\.)?(send_file|FileResponse)$|os\.(remove|unlink|rmdir|listdir|scandir|rename)$|shutil\.(rmtree|copy2?|copyfile|copytree|move)$'
+          # It takes an open file too.
+          - patterns:
+              - pattern: gzip.open($PATH, ...)
+              - metavariable-regex: {metavariable: $PATH, regex: '(?i).*(path|name|\+|f["''])'}
           - pattern: send_from_directory($PATH, $_, ...)
           - pattern: FileResponse(..., path=$PATH, ...)
           - pattern: shutil.copy($_, $PATH)
@@ -110,6 +114,20 @@ files:
           - pattern: f"..."
           - pattern-regex: '(?s)f["'']{1,3}(https?://[\w.:-]+[/?]|/\w|\w+/|[?#]|\{([A-Z_]+|[\w.]*(settings|config|self|base|api)[\w.]*|[\w.]*(config|environ)(\[[^\]]+\]|\.get\([^()]+\))|os\.getenv\([^()]+\))\}).*?["''](?![\]\w])'
       - pattern: $_.Request("...", ...)
+  # What follows the host, wherever the host came from.
+  after-host: &after-host
+    pattern-either:
+      - pattern-regex: \bf(["'])(?:https?://)?(?:\{[^{}]*\}|[\w.:-])+(?<!:)[/?](?!/)\K(?:\{[^{}]*\}|(?!\1).)+
+      - patterns:
+          - pattern: $START + $REST
+          - metavariable-regex: {metavariable: $START, regex: '(?s).*\+\s*["''][/?](?!/)'}
+          - focus-metavariable: $REST
+      - patterns:
+          - pattern-either:
+              - pattern: $START.format($_, ..., $REST, ...)
+              - pattern: $START % ($_, ..., $REST, ...)
+          - metavariable-regex: {metavariable: $START, regex: '["''](https?://)?(\{0?\}|%s)[/?](?!/)'}
+          - focus-metavariable: $REST
 rules:
   - id: python-path-traversal
     <<: *direct
@@ -252,6 +270,7 @@ rules:
       - *validated
       - *checked
       - *anchored
+      - *after-host
       - by-side-effect: true
         patterns:
           - pattern-either:
@@ -284,7 +303,7 @@ rules:
         patterns:
           - pattern: $RECORD.url
           - metavariable-regex: {metavariable: $RECORD, regex: '\w*(hook|feed|subscription|integration|payload|body)$'}
-    pattern-sanitizers: [*harmless, *cleaned, *validated, *anchored]
+    pattern-sanitizers: [*harmless, *cleaned, *validated, *anchored, *after-host]
     pattern-sinks: [{<<: *fetch, requires: VALUE}]
 
   - id: python-open-redirect

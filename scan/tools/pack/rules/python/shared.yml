@@ -84,7 +84,7 @@ shared:
                       - metavariable-regex: {metavariable: $VIEW, regex: resolve_|mutate}
               - metavariable-regex: {metavariable: $PARAM, regex: '(?!(self|cls|request|response|db|session|current_\w+|background_tasks|settings)$)'}
               - focus-metavariable: $PARAM
-          - pattern-not-regex: &typed \w+(?=\s*:\s*(Optional\[|Annotated\[)?(int|float|bool|(uuid\.)?UUID\d?|date|datetime|Decimal|Literal|\w*(Enum|Dep|Type|Kind|Status|Format|Mode|Direction|Field|Column)|Sort\w*|Current\w+)\b|\s*:[^()\n]+\([^()]*\b(pattern|regex|enum)=|\s*(:[^=,()]+)?=\s*(Depends|Security)\(|\s*:\s*Annotated\[[^()]+(Depends|Security)\()
+          - pattern-not-regex: &typed \w+(?=\s*:\s*((Optional|Annotated|[Ll]ist|[Ss]et)\[)*(int|conint|(Positive|NonNegative|Strict)Int|float|bool|(uuid\.)?UUID\d?|date|datetime|Decimal|Literal|\w*(Enum|Dep|Type|Kind|Status|Format|Mode|Direction|Field|Column)|Sort\w*|Current\w+)\b|\s*:[^()\n]+\([^()]*\b(pattern|regex|enum)=|\s*(:[^=,()]+)?=\s*(Depends|Security)\(|\s*:\s*Annotated\[[^()]+(Depends|Security)\()
           # A number beside a text in one route, as its first or its last converter.
           - pattern-not-regex: <(?:int|float|uuid):(\w+)>.*\n(?:\s*@.*\n)*\s*(?:async )?def \w+\([^)]*?\b\K\1\b
           - pattern-not-regex: '@.*<(?:int|float|uuid):(\w+)>.*\n(?:\s*@.*\n)*\s*(?:async )?def \w+\([^)]*?\b\K\1\b'
