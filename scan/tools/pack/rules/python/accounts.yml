@@ -17,9 +17,6 @@ accounts:
       - pattern: os.environ.get($NAME) or $SECRET
       - pattern: $_($NAME, default=$SECRET)
       - pattern: env($NAME, $SECRET)
-  # Every test signs in with a made-up password; listing them helps nobody.
-  not-tests: &not-tests
-    exclude: [tests, test, 'test_*.py', '*_test.py', test.py, tests.py, conftest.py]
 rules:
   - id: python-hard-coded-signing-key
     <<: *search

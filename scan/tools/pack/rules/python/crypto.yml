@@ -87,6 +87,7 @@ rules:
     metadata:
       cwe: CWE-330
       fix: Use the secrets module.
+    paths: *not-tests
     patterns:
       - pattern-either:
           - patterns:

@@ -34,7 +34,7 @@ queries:
       - pattern-regex: &has-sql '(?s)\A(?=.*?(?:(?i:["'']\s*(select|insert|update|delete\sfrom)\s))).*'
       - pattern: $RUN(..., $SQL, ...)
       - *not-text
-      - metavariable-regex: {metavariable: $RUN, regex: '(?is)(.*\.)?(\w*(exec|query|sql|fetch)\w*|raw|text)$'}
+      - metavariable-regex: {metavariable: $RUN, regex: '(?is)(.*\.)?(\w*(exec|query|sql|(?<!pre)fetch)\w*|raw|text)$'}
       - metavariable-regex: {metavariable: $SQL, regex: '(?![(\[{]\s*[\w}\])]+\s*[,\])])'}
       - focus-metavariable: $SQL
   keywords: &keywords

@@ -12,7 +12,7 @@ responses:
       - pattern: $ESCAPE(...)
       - metavariable-regex:
           metavariable: $ESCAPE
-          regex: '(?s)(.*\.)?((?!unescape)\w*(escape|saniti[sz]e)\w*|clean|url_for|reverse|quote\w*|urlencode|dumps|highlight)$|Markup\(.*\)\.format$'
+          regex: '(?s)(.*\.)?((?!unescape)\w*(escape|saniti[sz]e)\w*|clean|url_for|get_absolute_url|reverse|quote\w*|urlencode|dumps|highlight)$|Markup\(.*\)\.format$'
   rendered: &rendered
     exact: true
     patterns:
@@ -181,6 +181,7 @@ rules:
     metadata:
       cwe: CWE-79
       fix: Turn autoescape on for HTML templates.
+    paths: *not-tests
     pattern-either:
       - patterns:
           - pattern-either:

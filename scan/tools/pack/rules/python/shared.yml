@@ -12,6 +12,9 @@ shared:
   # Programs that no client can reach.
   not-tooling: &not-tooling
     exclude: [migrations, alembic, '**/management/commands', setup.py]
+  # Tests are full of made-up passwords and settings; listing them helps nobody.
+  not-tests: &not-tests
+    exclude: [tests, test, 'test_*.py', '*_test.py', test.py, tests.py, conftest.py]
   taint: &taint
     languages: [python]
     mode: taint
@@ -223,7 +226,7 @@ shared:
           - pattern: not $CHECKED or not $CHECK(...)
       - metavariable-regex:
           metavariable: $CHECK
-          regex: '(?i)([\w.]*\.)?_?(\w*(valid|allow|is_safe|verify)\w*|(check|ensure|assert|is)_(?!output|call)\w+)$'
+          regex: '(?i)([\w.]*\.)?_?(\w*(valid|allow|is_safe|safe_for|verify)\w*|(check|ensure|assert|is)_(?!output|call)\w+)$'
       - focus-metavariable: $CHECKED
 
   # A field of a parsed body that is most likely a number or an enumeration's value.
