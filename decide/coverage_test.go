@@ -74,3 +74,11 @@ func TestOnlyWhatIsRequiredStopsGit(t *testing.T) {
 		same(t, name, []bool{r.StopsGit([]string{"other"}), r.StopsGit([]string{"secrets"})}, []bool{c.optional, c.required})
 	}
 }
+
+func TestSecretsComesFirstAndTheRestByName(t *testing.T) {
+	var names []string
+	for _, c := range Decide(Input{Plans: []Plan{{Scanner: "zizmor"}, {Scanner: "secrets"}, {Scanner: "deps"}}}).Coverage {
+		names = append(names, c.Scanner)
+	}
+	same(t, "order", names, "[secrets deps zizmor]")
+}

@@ -81,6 +81,8 @@ func TestVerdicts(t *testing.T) {
 		"model, confirmed":     {finding(leak("x", "a", byModel(Confirmed))), "BLOCK checked=3 blocking:guess@a"},
 		"model, undecided":     {finding(leak("x", "a", byModel(Undecided))), "PASS checked=3 listed:guess@a"},
 		"model, rebutted":      {finding(leak("x", "a", byModel(Rebutted))), "PASS checked=3 listed:guess@a"},
+		"model's stray guess":  {finding(leak("x", "z", byModel(Undecided))), "PASS checked=3 listed:guess@z"},
+		"model's stray proof":  {finding(leak("x", "z", byModel(Confirmed))), "BLOCK checked=3 unexpected=1 blocking:guess@z gap:unexpected@z"},
 		"model cannot rebut":   {finding(leak("x", "a", byModel(Rebutted), rated(Critical)), leak("x", "a")), "BLOCK checked=3 blocking:token@a"},
 		"model can confirm":    {finding(leak("x", "a", byModel(Confirmed)), leak("x", "a", rated(Low))), "BLOCK checked=3 blocking:guess@a"},
 		"oracle describes":     {finding(leak("x", "a", byModel(Confirmed), rated(Critical)), leak("x", "a")), "BLOCK checked=3 blocking:token@a"},
