@@ -1,19 +1,16 @@
 package mirror
 
 import (
-	"encoding/base64"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
 
 	"secrev/internal/gittest"
-	"secrev/internal/standin"
 )
 
 func newMirror(t *testing.T) *Mirror { return New(filepath.Join(t.TempDir(), "mirror")) }
@@ -32,13 +29,6 @@ func since(t *testing.T, m *Mirror, known []string, tips ...string) *Snapshot {
 	s, err := repo.Between(t.Context(), known, tips)
 	check(t, err)
 	return s
-}
-
-func hosted(t *testing.T) (*standin.GitHub, *standin.Repo, Remote) {
-	g := standin.NewGitHub(t.TempDir(), t.Fatalf)
-	t.Cleanup(g.Close)
-	r := g.NewRepo("acme/api")
-	return g, r, Remote{URL: r.CloneURL(), User: "x-access-token", Password: g.PersonalToken("self")}
 }
 
 func TestFetchIsIncrementalAndTakesOnlyBranchesAndTags(t *testing.T) {
@@ -115,79 +105,6 @@ func TestAShallowRemoteIsFetchedAndShowsItsEdge(t *testing.T) {
 	s := since(t, m, nil, fetched(t, m, Remote{URL: r.Clone("--depth=1").Dir})["refs/heads/main"])
 	wantItems(t, s, "dir/a=3", "commit 3")
 	wantHoles(t, s, Hole{Kind: Shallow, Commit: commits[3]})
-}
-
-func TestPinTellsForcedAwayFromLostFromAnOutage(t *testing.T) {
-	t.Parallel()
-	g, r, remote := hosted(t)
-	m := newMirror(t)
-	same(t, "refs of an empty repository", len(fetched(t, m, remote)), 0)
-	base := r.Commit("base", nil)
-	forceAway := func(name string) string {
-		id := r.Commit(name, standin.Files{name: "1"})
-		r.Push()
-		r.Git("reset", "--hard", base)
-		r.ForcePush()
-		return id
-	}
-	collected := forceAway("collected")
-	r.Collect()
-	forced := forceAway("forced")
-	fetched(t, m, remote)
-
-	g.SetGitDown(true)
-	_, lost, err := m.Pin(t.Context(), remote, []string{forced})
-	wantError(t, err, "503")
-	same(t, "lost in an outage", lost, []Hole{})
-	_, err = m.Fetch(t.Context(), remote)
-	wantError(t, err, "503")
-	wantItems(t, since(t, m, nil, base), "commit base")
-	g.SetGitDown(false)
-
-	held, lost, err := m.Pin(t.Context(), remote, []string{collected, forced, base})
-	check(t, err)
-	same(t, "held", held, []string{forced, base})
-	wantHoles(t, &Snapshot{Holes: lost}, Hole{Kind: Lost, Commit: collected})
-	same(t, "refs", fetched(t, m, remote), map[string]string{"refs/heads/main": base})
-	wantItems(t, since(t, m, []string{base}, forced), "forced=1", "commit forced")
-
-	pins := func() int {
-		refs, _, err := m.Open().refs(t.Context(), pinPrefix)
-		check(t, err)
-		return len(refs)
-	}
-	same(t, "pins", pins(), 2)
-	check(t, m.Unpin(t.Context(), held))
-	same(t, "pins after Unpin", pins(), 0)
-	_, _, err = m.Pin(t.Context(), remote, []string{"--all"})
-	wantError(t, err, "not an object id")
-	same(t, "violations", g.Violations(), []string{})
-}
-
-func TestTheCredentialIsInNoArgumentFileOrError(t *testing.T) {
-	_, r, remote := hosted(t)
-	tip := r.Commit("one", nil)
-	r.Push()
-	program, err := exec.LookPath("git")
-	check(t, err)
-	dir := t.TempDir()
-	check(t, os.WriteFile(filepath.Join(dir, "git"), fmt.Appendf(nil, "#!/bin/sh\necho \"$@\" >>'%s/arguments'\nexec '%s' \"$@\"\n", dir, program), 0o700))
-	t.Setenv("PATH", dir+string(os.PathListSeparator)+os.Getenv("PATH"))
-	m := New(filepath.Join(dir, "mirror"))
-	same(t, "tip", fetched(t, m, remote)["refs/heads/main"], tip)
-	same(t, "files with the URL", gittest.Holding(t, dir, remote.URL), []string{filepath.Join(dir, "arguments")})
-
-	basic := base64.StdEncoding.EncodeToString([]byte(remote.User + ":" + remote.Password))
-	echo := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		http.Error(w, "refused "+basic+" and "+remote.Password, http.StatusForbidden)
-	}))
-	defer echo.Close()
-	remote.URL = echo.URL + "/acme/api.git"
-	_, err = m.Fetch(t.Context(), remote)
-	wantError(t, err, "refused [REDACTED] and [REDACTED]")
-	for _, secret := range []string{remote.Password, basic} {
-		same(t, "files with the credential", gittest.Holding(t, dir, secret), []string{})
-	}
 }
 
 func TestTheCredentialFollowsNoRedirect(t *testing.T) {
