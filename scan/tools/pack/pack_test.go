@@ -3,6 +3,7 @@ package pack
 import (
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"os/exec"
@@ -104,9 +105,19 @@ func TestRulesMatchTheirCasesAndNothingElse(t *testing.T) {
 			dir, want, _ := cases(t, language)
 			home := t.TempDir()
 			gittest.Check(t, os.WriteFile(filepath.Join(home, "rules.json"), config, 0o600))
-			gittest.Check(t, os.WriteFile(filepath.Join(dir, ".semgrepignore"), nil, 0o600))
-			cmd := exec.CommandContext(t.Context(), semgrep, "scan", "--json", "--quiet", "--metrics=off", "--disable-version-check",
-				"--no-git-ignore", "--no-rewrite-rule-ids", "--timeout=0", "--jobs=1", "--config", filepath.Join(home, "rules.json"), ".")
+			// The native program, with each file named, as the adapter runs it. Without
+			// --project-root, a rule's paths would see no folder of a named file.
+			args := []string{
+				"scan", "--experimental", "--project-root=.", "--json", "--quiet", "--metrics=off", "--disable-version-check",
+				"--no-git-ignore", "--no-rewrite-rule-ids", "--timeout=0", "--jobs=1", "--config", filepath.Join(home, "rules.json"),
+			}
+			gittest.Check(t, fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+				if err == nil && !entry.IsDir() {
+					args = append(args, name)
+				}
+				return err
+			}))
+			cmd := exec.CommandContext(t.Context(), semgrep, args...)
 			cmd.Dir, cmd.Env = dir, []string{"HOME=" + home, "PATH=" + tooltest.Dir + ":/usr/bin:/bin"}
 			out, err := cmd.Output()
 			var report struct {

@@ -212,7 +212,7 @@ shared:
       - pattern: $CLEANER(...)
       - metavariable-regex:
           metavariable: $CLEANER
-          regex: '(?is)(.*\.)?(?!\w*(unquote|unescape))(\w*(saniti[sz]|escape|clean|secure|quote|slugify)\w*|(get)?_?safe_(?!load)\w+|sub)$'
+          regex: '(?is)(.*\.)?(?!\w*(unquote|unescape))(\w*(saniti[sz]|url_?escape|clean|secure|quote|slugify)\w*|(get)?_?safe_(?!load)\w+|sub)$'
 
   # A value that was given to something named like a validator.
   validated: &validated
