@@ -11,7 +11,6 @@ import (
 
 	"secrev/decide"
 	"secrev/mirror"
-	"secrev/scan/proof"
 	"secrev/scan/secrets"
 )
 
@@ -25,16 +24,24 @@ type Gate struct {
 	// Progress, if set, is called from any goroutine after each item.
 	Progress func(scanner string, done, total int)
 	// Saw, if set, is given each outcome of the scanners that compare a tip with
-	// its base, from one goroutine for each scanner. It is not redacted.
+	// its base, from one goroutine for each scanner. Each finding's one place is
+	// filled in, and says whether the base had it. It is not redacted.
 	Saw func(scanner string, o Outcome)
 	// ToolBudget, unless 0, is the time given to those scanners. What one has not
 	// read by then is deferred; with DeferTools, all of it.
 	ToolBudget time.Duration
 	// Review, if set, is a model's review to merge in.
-	Review *proof.Review
+	Review Review
 
 	// elsewhere are the scanners that Part left out.
 	elsewhere []Scanner
+}
+
+// A Review is a model's work on a snapshot. It follows the scanners, and is given
+// their findings as hints, which it must not change. A nil pointer is no review:
+// its plan names no scanner.
+type Review interface {
+	Check(ctx context.Context, snapshot *mirror.Snapshot, policy decide.Policy, redact func(string) string, hints []decide.Finding) (decide.Plan, decide.Report)
 }
 
 // Part returns a gate that runs only some of g's scanners. What the others read
@@ -79,8 +86,13 @@ func (g Gate) Run(ctx context.Context, snapshot *mirror.Snapshot, policy decide.
 	}
 	in.Unclaimed = g.unclaimed(snapshot, tips, policy)
 	if g.Review != nil {
-		plan, report := g.Review.Check(ctx, snapshot, policy, Redact)
-		in.Plans, in.Reports = append(in.Plans, plan), append(in.Reports, report)
+		var hints []decide.Finding
+		for _, report := range in.Reports {
+			hints = append(hints, report.Findings...)
+		}
+		if plan, report := g.Review.Check(ctx, snapshot, policy, Redact, hints); plan.Scanner != "" {
+			in.Plans, in.Reports = append(in.Plans, plan), append(in.Reports, report)
+		}
 	}
 	if err := ctx.Err(); err != nil {
 		return decide.Result{}, err

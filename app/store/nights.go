@@ -85,6 +85,11 @@ func (tx *Tx) NoticeDeparture(repo int64) {
 	tx.exec(`INSERT INTO departures VALUES ($1, FALSE, TRUE) ON CONFLICT (repo) DO UPDATE SET noticed = TRUE`, repo)
 }
 
+// Farewells returns the repositories that were said to be leaving, and that no listing has lacked.
+func (tx *Tx) Farewells() []int64 {
+	return all(tx, column[int64], `SELECT repo FROM departures WHERE NOT noticed`)
+}
+
 // ForgetDeparture is for a repository that is back.
 func (tx *Tx) ForgetDeparture(repo int64) { tx.exec(`DELETE FROM departures WHERE repo = $1`, repo) }
 

@@ -111,11 +111,18 @@ func (w *Watcher) restock(tx *store.Tx, s stock, found map[scan.Package][]decide
 			findings, own[f.ID] = append(findings, f), own[f.ID] || !p.Inherited
 		}
 	}
-	findings = decide.Merge(findings)
+	key := w.tracks.tips.key(s.repo)
+	// The inventory of a file with a gap may be only a part of it.
+	for _, gap := range w.tracks.restless(tx, key) {
+		for _, at := range gap.Places {
+			if gap.OpenGap() && slices.Contains(gap.Scanners, depsName) {
+				delete(files, at.Path)
+			}
+		}
+	}
 	book := newLedger(tx, s.repo, []string{depsName})
 	book.replace(store.DefaultRef, findings, func(at store.Spot) bool { return whole && isKind(at.ID, decide.Dependency) && files[at.Path] })
 	book.close()
-	key := w.tracks.tips.key(s.repo)
 	told := store.ToAdvise
 	if tx.Backlog(key).Reason == firstScan {
 		told = store.ToDigest
@@ -131,7 +138,15 @@ func (w *Watcher) restock(tx *store.Tx, s stock, found map[scan.Package][]decide
 }
 
 func (w *Watcher) tellAdvisories(tx *store.Tx, repos, packages int) {
-	var entries []alarm.Entry
+	if entries := w.takeAdvisories(tx); len(entries) > 0 {
+		w.post(tx, alarm.Advisories(entries, repos, packages), newAdvisory, entries)
+	}
+}
+
+const newAdvisory = "The advisory is new; the package was in use already."
+
+// takeAdvisories marks all that waits for the message on new advisories as told.
+func (w *Watcher) takeAdvisories(tx *store.Tx) (entries []alarm.Entry) {
 	byRepo := map[int64][]store.Finding{}
 	for _, f := range tx.FindingsTold(store.ToAdvise) {
 		byRepo[f.Repo] = append(byRepo[f.Repo], f)
@@ -142,7 +157,5 @@ func (w *Watcher) tellAdvisories(tx *store.Tx, repos, packages int) {
 		open := w.tracks.review(tx, w.tracks.tips.key(id), byRepo[id])
 		entries = append(entries, tell(tx, repo, slices.DeleteFunc(open, func(f store.Finding) bool { return !needsPerson(f.Finding) }))...)
 	}
-	if len(entries) > 0 {
-		w.post(tx, alarm.Advisories(entries, repos, packages), "The advisory is new; the package was in use already.", entries)
-	}
+	return entries
 }

@@ -155,7 +155,7 @@ func (w *Watcher) sort(tx *store.Tx, m move, findings []decide.Finding, known ma
 			continue
 		}
 		if !f.Preexisting {
-			if stored.Finding = f; !sharesAnOutage(tx, stored) {
+			if stored.Finding = f; !w.tracks.sharesAnOutage(tx, stored) {
 				news = append(news, stored)
 			}
 			continue
@@ -181,18 +181,24 @@ func sharedCause(f decide.Finding) bool {
 }
 
 // sharesAnOutage marks a gap as told if another repository's alarm has told of its cause.
-func sharesAnOutage(tx *store.Tx, f store.Finding) bool {
-	shares := sharedCause(f.Finding) && toldAnywhere(tx, f.ID)
+func (t tracks) sharesAnOutage(tx *store.Tx, f store.Finding) bool {
+	shares := sharedCause(f.Finding) && t.toldAnywhere(tx, f.ID)
 	if shares {
 		tx.SetTold(f.Repo, f.ID, store.Alarmed)
 	}
 	return shares
 }
 
-// toldAnywhere reports whether a finding is open, and has alarmed, in a repository that is being scanned.
-func toldAnywhere(tx *store.Tx, id string) bool {
+// toldAnywhere reports whether a gap has alarmed, and is open, in a repository
+// where it is still tried again. Anywhere else it would stand for ever.
+func (t tracks) toldAnywhere(tx *store.Tx, id string) bool {
 	return slices.ContainsFunc(tx.FindingEverywhere(id), func(f store.Finding) bool {
+		if f.Told != store.Alarmed {
+			return false
+		}
 		repo, _ := tx.Repo(f.Repo)
-		return f.Told == store.Alarmed && repo.State == store.Active && !tx.Mark(store.Key{Repo: f.Repo, Scanner: tipsName}).Policy.Skip
+		key := t.tips.key(f.Repo)
+		return repo.State == store.Active && t.follow(repo) && !tx.Mark(key).Policy.Skip &&
+			slices.ContainsFunc(t.review(tx, key, []store.Finding{f}), store.Finding.OpenGap)
 	})
 }

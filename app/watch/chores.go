@@ -38,7 +38,7 @@ var subjects = map[string]string{
 // has succeeded since the last such alarm, it is still the same outage.
 func (w *Watcher) tellOutage(tx *store.Tx) {
 	failing := slices.DeleteFunc(tx.Failing(), func(f store.Work) bool {
-		return f.Subject == 0 && subjects[f.Kind] == "" || f.Kind == kindAdvisories && toldAnywhere(tx, osvGap)
+		return f.Subject == 0 && subjects[f.Kind] == "" || f.Kind == kindAdvisories && w.tracks.toldAnywhere(tx, osvGap)
 	})
 	if !slices.ContainsFunc(failing, func(f store.Work) bool { return f.ToldAt.IsZero() && tx.Now.Sub(f.FailingSince) >= w.Patience }) {
 		return

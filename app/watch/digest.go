@@ -20,10 +20,10 @@ type haul struct {
 
 // digest tells, in one message, of what the backlogs found, once the last of
 // them is read or the first has waited long enough. If they found nothing that
-// needs a person, it says nothing. During a night, that night's message tells.
+// needs a person, it says nothing. While a night is holding, its message tells.
 func (w *Watcher) digest(tx *store.Tx) {
 	parts := tx.DigestParts()
-	if len(parts) == 0 || tx.Night().Open() {
+	if len(parts) == 0 || w.holding(tx) {
 		return
 	}
 	behind := 0

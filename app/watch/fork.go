@@ -17,7 +17,7 @@ import (
 // then nothing new counts as inherited.
 type heirlooms map[string]bool
 
-// upstream brings the branches and tags of a fork's upstream into its mirror, and
+// upstream brings the branches of a fork's upstream into its mirror, and
 // returns their tips, or nil.
 func (w *Watcher) upstream(ctx context.Context, fork store.Repo) []string {
 	client := w.github.Load()
@@ -91,9 +91,12 @@ func (l looker) inherit(ctx context.Context, seen *look) error {
 	for _, f := range own.result.Findings {
 		old[f.ID] = f.Preexisting
 	}
-	seen.inherited, seen.ownFiles = heirlooms{}, own.touched
+	seen.inherited, seen.own = heirlooms{}, &own
 	for _, f := range seen.result.Findings {
-		seen.inherited[f.ID] = f.Kind != decide.Gap && (old[f.ID] || !slices.ContainsFunc(f.Places, func(at decide.Place) bool { return own.touched[at.Path] }))
+		touched := slices.ContainsFunc(f.Places, func(at decide.Place) bool {
+			return slices.ContainsFunc(f.Scanners, func(scanner string) bool { return own.speaksFor(scanner, at.Path) })
+		})
+		seen.inherited[f.ID] = f.Kind != decide.Gap && (old[f.ID] || !touched)
 	}
 	return nil
 }

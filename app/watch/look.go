@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"secrev/app/store"
 	"secrev/decide"
@@ -18,28 +19,50 @@ import (
 type look struct {
 	// ref is its name, or store.DefaultRef, and commit its tip.
 	ref, commit string
+	began       time.Time
 	// result is nil if the ref is gone, or has nothing of its own.
 	result *decide.Result
-	// touched has the paths that the look speaks for. If it is nil, that is all of them.
-	touched map[string]bool
-	// unread has the scanner and path of what was expected and not examined.
-	// An empty path stands for all.
-	unread map[store.Spot]bool
+	// flaws has each occurrence as its scanner gave it, before result merged them.
+	flaws []decide.Finding
+	// changed has the paths that differ from the last look. If it is nil, that is all of them.
+	changed map[string]bool
+	// expected has each scanner and path that was to be read, and unread those of
+	// them that were not. An empty path stands for a scanner's whole run.
+	expected, unread map[store.Spot]bool
 	// packages has the inventory of each file that gave one.
 	packages map[string][]scan.Package
 	policy   decide.Policy
-	// In a fork whose upstream is known, ownFiles has the paths that differ from it.
+	// In a fork whose upstream is known, own is the look at how it differs from that.
 	inherited heirlooms
-	ownFiles  map[string]bool
+	own       *look
 }
 
-// settles reports whether the look is the last word on a scanner and path.
+// speaksFor reports whether the look replaces what a scanner said of a path. A
+// file that one scanner reads again for its neighbour's sake is nothing to another.
+func (l look) speaksFor(scanner, path string) bool {
+	return (l.changed == nil || l.changed[path] || l.expected[store.Spot{Scanner: scanner, Path: path}]) && !l.policy.Excludes(path)
+}
+
+// settles reports whether it also read what it speaks for.
 func (l look) settles(scanner, path string) bool {
-	return l.speaksFor(path) && !l.unread[store.Spot{Scanner: scanner, Path: path}] && !l.unread[store.Spot{Scanner: scanner}] &&
-		(l.result == nil || !l.policy.Excludes(path))
+	return l.speaksFor(scanner, path) && !l.unread[store.Spot{Scanner: scanner, Path: path}] && !l.unread[store.Spot{Scanner: scanner}]
 }
 
-func (l look) speaksFor(path string) bool { return l.touched == nil || l.touched[path] }
+// note takes in one outcome, which is not yet redacted.
+func (l *look) note(scanner string, o scan.Outcome) {
+	at := store.Spot{Scanner: scanner, Path: scan.Redact(o.Item.Path)}
+	l.expected[at], l.unread[at] = true, o.Bucket == decide.Unavailable
+	if len(o.Packages) > 0 {
+		l.packages[at.Path] = o.Packages
+	}
+	for _, f := range o.Findings {
+		if f.Kind != decide.Secret {
+			f.Scanners, f.Note, f.Places = []string{scanner}, scan.Redact(f.Note), slices.Clone(f.Places)
+			f.Places[0].Path, f.Places[0].Within = at.Path, scan.Redact(f.Places[0].Within)
+			l.flaws = append(l.flaws, f)
+		}
+	}
+}
 
 // errMirror says that the mirror lacks, or has damaged, what a mark names.
 var errMirror = errors.New("the mirror cannot be read")
@@ -90,11 +113,7 @@ func (l looker) atDefault(ctx context.Context, since string) (look, error) {
 	if since != "" && l.repo.Commit(ctx, since) == "" {
 		since = ""
 	}
-	seen, err := l.look(ctx, store.DefaultRef, since, tip)
-	if since == "" {
-		seen.touched = nil
-	}
-	return seen, err
+	return l.look(ctx, store.DefaultRef, since, tip)
 }
 
 // atRef looks at all that another ref would bring to the default branch. A tag
@@ -112,9 +131,7 @@ func (l looker) atRef(ctx context.Context, ref string) (look, error) {
 	if tip == "" || base == tip || strings.HasPrefix(ref, "refs/tags/") && l.repo.OnABranch(ctx, tip) {
 		return look{ref: ref}, nil
 	}
-	seen, err := l.look(ctx, ref, base, tip)
-	seen.touched = nil
-	return seen, err
+	return l.look(ctx, ref, base, tip)
 }
 
 func (l looker) look(ctx context.Context, ref, base, tip string) (look, error) {
@@ -130,25 +147,22 @@ func (l looker) compare(ctx context.Context, ref, base, tip string) (look, error
 	if err != nil {
 		return look{}, fmt.Errorf("%w: %w", errMirror, err)
 	}
-	seen := look{ref: ref, commit: tip, touched: map[string]bool{}, unread: map[store.Spot]bool{}, packages: map[string][]scan.Package{}, policy: l.policy}
+	seen := look{
+		ref: ref, commit: tip, began: time.Now(), policy: l.policy,
+		expected: map[store.Spot]bool{}, unread: map[store.Spot]bool{}, packages: map[string][]scan.Package{},
+	}
 	files := slices.Concat(snapshot.Steps[0].After, snapshot.Steps[0].Before)
 	if base != "" && ref == store.DefaultRef {
+		seen.changed = map[string]bool{}
 		for _, file := range files {
-			seen.touched[scan.Redact(file.Path)] = true
+			seen.changed[scan.Redact(file.Path)] = true
 		}
 	}
 	var mu sync.Mutex
 	l.gate.Saw = func(scanner string, o scan.Outcome) {
-		path := scan.Redact(o.Item.Path)
 		mu.Lock()
 		defer mu.Unlock()
-		seen.touched[path] = true
-		if o.Bucket == decide.Unavailable {
-			seen.unread[store.Spot{Scanner: scanner, Path: path}] = true
-		}
-		if len(o.Packages) > 0 {
-			seen.packages[path] = o.Packages
-		}
+		seen.note(scanner, o)
 	}
 	result, err := l.gate.Run(ctx, snapshot, l.policy)
 	if err != nil {
@@ -159,7 +173,8 @@ func (l looker) compare(ctx context.Context, ref, base, tip string) (look, error
 	for _, f := range result.Findings {
 		for _, at := range f.Places {
 			if f.Kind == decide.Gap && !fromPolicy(f) {
-				seen.unread[store.Spot{Scanner: f.Scanners[0], Path: at.Path}], seen.touched[at.Path] = true, true
+				spot := store.Spot{Scanner: f.Scanners[0], Path: at.Path}
+				seen.expected[spot], seen.unread[spot] = true, true
 				failed[at.Path] = failed[at.Path] || f.Rule == string(decide.Failed)
 			}
 		}

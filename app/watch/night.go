@@ -73,7 +73,11 @@ func (w *Watcher) nightly(ctx context.Context, _ int64) (next queue.Next, err er
 // sees every repository into one bucket.
 func (w *Watcher) runNight(ctx context.Context, n store.Night) error {
 	facts := night.Facts{StartedAt: n.StartedAt.UTC()}
-	var err error
+	var farewells []int64
+	err := w.Store.Do(ctx, func(tx *store.Tx) { farewells = tx.Farewells() })
+	if err != nil {
+		return err
+	}
 	if facts.Canary, err = canary.Run(ctx, w.Gate); err != nil {
 		return err
 	}
@@ -83,7 +87,7 @@ func (w *Watcher) runNight(ctx context.Context, n store.Night) error {
 	if _, err := w.recoverDeliveries(ctx, 0); err != nil {
 		w.Log.Warn("cannot ask for failed deliveries; the refs are compared all the same", "error", err)
 	}
-	roll, err := w.takeRoll(ctx, &facts)
+	roll, err := w.takeRoll(ctx, &facts, farewells)
 	if err != nil {
 		return err
 	}
@@ -137,6 +141,7 @@ func (w *Watcher) closeNight(tx *store.Tx, n store.Night, facts night.Facts, rep
 	slices.SortFunc(facts.Gone, func(a, b night.Departure) int { return cmp.Compare(a.Name, b.Name) })
 	facts.LostScanners = w.noteScanners(tx)
 	summary := night.Judge(facts, repos)
+	hold(tx, newAdvisory, w.takeAdvisories(tx))
 	found := append(store.Release[alarm.Entry](tx), w.takeDigest(tx).withCause()...)
 	if message, needed := alarm.Night(summary, found, w.remind(tx, repos, found)); needed {
 		w.Courier.Post(tx, message)

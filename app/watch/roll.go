@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"secrev/app/night"
+	"secrev/app/queue"
 	"secrev/app/store"
 	"secrev/decide"
 )
@@ -24,8 +25,10 @@ type roll struct {
 	unlisted []store.Repo
 }
 
-// takeRoll asks GitHub what there is. Our own tables say only what is missing from its answer.
-func (w *Watcher) takeRoll(ctx context.Context, facts *night.Facts) (r roll, err error) {
+// takeRoll asks GitHub what there is. Our own tables say only what is missing from
+// its answer. farewells are the repositories that were said, before tonight, to be
+// leaving: for one that is still listed, that excuses no later departure.
+func (w *Watcher) takeRoll(ctx context.Context, facts *night.Facts, farewells []int64) (r roll, err error) {
 	var l listing
 	err = insist(ctx, func() (err error) {
 		l, err = w.list(ctx)
@@ -40,6 +43,11 @@ func (w *Watcher) takeRoll(ctx context.Context, facts *night.Facts) (r roll, err
 	err = w.Store.Do(ctx, func(tx *store.Tx) {
 		tx.ForgiveFailures()
 		r.repos = slices.Concat(l.repos, w.recordTargets(tx))
+		for _, repo := range l.repos {
+			if slices.Contains(farewells, repo.ID) {
+				tx.ForgetDeparture(repo.ID)
+			}
+		}
 		r.unlisted = slices.DeleteFunc(tx.Repos(), func(repo store.Repo) bool {
 			_, unlisted := l.unlisted[repo.Installation]
 			return repo.IsTarget() || repo.State == store.Removed || !unlisted && (l.unlisted != nil || len(l.failures) == 0)
@@ -53,7 +61,7 @@ func (w *Watcher) takeRoll(ctx context.Context, facts *night.Facts) (r roll, err
 func (w *Watcher) settle(ctx context.Context, n store.Night, r roll) ([]night.Repo, error) {
 	patient, cancel := context.WithDeadline(ctx, time.Now().Add(w.Night.Limit))
 	defer cancel()
-	unreachable, err := w.peek(patient, r.repos)
+	unreachable, err := w.peekTwice(patient, r.repos)
 	if err != nil && patient.Err() == nil {
 		return nil, err
 	}
@@ -108,6 +116,16 @@ func (w *Watcher) settle(ctx context.Context, n store.Night, r roll) ([]night.Re
 	}
 	slices.SortFunc(done, func(a, b night.Repo) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.ID, b.ID)) })
 	return done, err
+}
+
+// peekTwice looks again at the repositories that could not be listed, if they were
+// too many for each to get a sync: one lost request can fail a whole batch.
+func (w *Watcher) peekTwice(ctx context.Context, repos []store.Repo) (map[int64]error, error) {
+	unreachable, err := w.peek(ctx, repos)
+	if err != nil || len(unreachable) <= mostRetried || !pause(ctx, queue.Backoff(1)) {
+		return unreachable, err
+	}
+	return w.peek(ctx, slices.DeleteFunc(slices.Clone(repos), func(r store.Repo) bool { return unreachable[r.ID] == nil }))
 }
 
 // inChunks visits repositories a few to a transaction, so that neither a webhook

@@ -2,7 +2,6 @@ package watch
 
 import (
 	"encoding/json"
-	"maps"
 	"slices"
 	"strings"
 
@@ -33,47 +32,67 @@ func counts(f decide.Finding, ref string) bool {
 }
 
 // enter records a look, and returns those of its findings that it keeps, as judged.
-func (l ledger) enter(seen look) []decide.Finding {
-	var findings []decide.Finding
+func (l ledger) enter(seen look) (kept []decide.Finding) {
+	sighted := slices.DeleteFunc(slices.Clone(seen.flaws), func(f decide.Finding) bool { return !counts(f, seen.ref) })
 	if seen.result != nil {
-		findings = slices.DeleteFunc(slices.Clone(seen.result.Findings), func(f decide.Finding) bool {
+		kept = slices.DeleteFunc(slices.Clone(seen.result.Findings), func(f decide.Finding) bool {
 			// A secret that was there before is known, or is the history track's to find.
 			return !counts(f, seen.ref) || f.Kind == decide.Secret && f.Preexisting
 		})
 	}
-	l.replace(seen.ref, findings, func(s store.Spot) bool {
-		// A gap stands only while it shows; a flaw, until its file is read without it.
-		over := seen.settles(s.Scanner, s.Path) || isKind(s.ID, decide.Gap) && seen.speaksFor(s.Path)
-		return seen.result == nil || over && slices.Contains(l.scanners, s.Scanner)
-	})
-	if seen.ref == store.DefaultRef && slices.Contains(l.scanners, depsName) {
-		for _, path := range l.tx.PackageFiles(l.repo) {
-			if seen.packages[path] == nil && seen.settles(depsName, path) {
-				l.tx.SetPackages(l.repo, path, "", false, nil)
-			}
-		}
-		for path, packages := range seen.packages {
-			l.tx.SetPackages(l.repo, path, seen.commit, seen.ownFiles != nil && !seen.ownFiles[path], packages)
+	for _, f := range kept {
+		switch f.Kind {
+		case decide.Secret: // It has no sightings: deleting it does not end it.
+			put(l.tx, l.repo, f, nil)
+		case decide.Gap: // It is tried again by how long ago it was last seen.
+			sighted, l.moved[f.ID] = append(sighted, f), true
+		default:
 		}
 	}
-	return findings
+	l.replace(seen.ref, sighted, func(s store.Spot) bool { return l.ends(seen, s) })
+	if seen.ref == store.DefaultRef && slices.Contains(l.scanners, depsName) {
+		l.stock(seen)
+	}
+	return kept
+}
+
+// ends reports whether a sighting that a look lacks is over. A gap stands only
+// while it shows; a flaw, until its file is read without it.
+func (l ledger) ends(seen look, s store.Spot) bool {
+	switch {
+	case seen.result == nil:
+		return true
+	case !slices.Contains(l.scanners, s.Scanner):
+		return false
+	case isKind(s.ID, decide.Gap):
+		return seen.speaksFor(s.Scanner, s.Path)
+	case !seen.settles(s.Scanner, s.Path):
+		return false
+	case seen.ref == store.DefaultRef && seen.packages[s.Path] != nil:
+		// An advisory that came while the look ran is left to the next look at the inventory.
+		stored, _ := l.tx.Finding(l.repo, s.ID)
+		return stored.Kind != decide.Dependency || !stored.FoundAt.After(seen.began)
+	}
+	return true
+}
+
+// stock brings the inventory in step with a look at the default branch.
+func (l ledger) stock(seen look) {
+	for _, path := range l.tx.PackageFiles(l.repo) {
+		if seen.packages[path] == nil && seen.settles(depsName, path) {
+			l.tx.SetPackages(l.repo, path, "", false, nil)
+		}
+	}
+	for path, packages := range seen.packages {
+		l.tx.SetPackages(l.repo, path, seen.commit, seen.own != nil && !seen.own.speaksFor(depsName, path), packages)
+	}
 }
 
 func isKind(id string, kind decide.Kind) bool { return strings.HasPrefix(id, string(kind)+"-") }
 
-// replace stores the sightings of findings on a ref, and drops the others that
-// are over. A secret is simply stored: deleting it does not end it.
+// replace stores the sightings of findings on a ref, and drops the others that are over.
 func (l ledger) replace(ref string, findings []decide.Finding, over func(store.Spot) bool) {
-	now := map[store.Spot]string{}
-	for _, f := range findings {
-		if f.Kind == decide.Secret {
-			put(l.tx, l.repo, f, nil)
-			continue
-		}
-		// A gap is tried again by how long ago it was last seen.
-		l.moved[f.ID] = l.moved[f.ID] || f.Kind == decide.Gap
-		maps.Copy(now, spots(f, ref))
-	}
+	now := spots(findings, ref)
 	for _, s := range l.tx.Sightings(l.repo, ref) {
 		if data, still := now[s.Spot]; still && data == s.Data {
 			delete(now, s.Spot)
@@ -88,33 +107,33 @@ func (l ledger) replace(ref string, findings []decide.Finding, over func(store.S
 	}
 }
 
-// spots splits a finding by path and scanner, without what one scan's judging added.
-func spots(f decide.Finding, ref string) map[store.Spot]string {
-	byPath := map[string][]decide.Place{}
-	for _, at := range f.Places {
-		if len(byPath[at.Path]) < mostPlaces && (ref == store.DefaultRef || !at.Preexisting) {
-			at.Preexisting = false
-			byPath[at.Path] = append(byPath[at.Path], at)
+// spots gives each spot the worst that its scanner says there, old or new, and
+// nothing of what holds at another path or of one scan's judging.
+func spots(findings []decide.Finding, ref string) map[store.Spot]string {
+	occurrences := map[store.Spot][]decide.Finding{}
+	for _, f := range findings {
+		for _, at := range f.Places {
+			if ref == store.DefaultRef || !at.Preexisting {
+				one, spot := f, store.Spot{Scanner: f.Scanners[0], Path: at.Path, ID: f.ID}
+				at.Preexisting = false
+				one.Places = []decide.Place{at}
+				occurrences[spot] = append(occurrences[spot], one)
+			}
 		}
 	}
-	f.Copies, f.Preexisting, f.Suppression, f.Blocking = 0, false, nil, false
-	all := map[store.Spot]string{}
-	for path, places := range byPath {
-		f.Places = places
+	all := make(map[store.Spot]string, len(occurrences))
+	for spot, list := range occurrences {
+		f := decide.Merge(list)[0]
+		f.Places, f.Copies, f.Suppression, f.Blocking = f.Places[:min(len(f.Places), mostPlaces)], 0, nil, false
 		data, _ := json.Marshal(f) // It is plain data.
-		for _, scanner := range f.Scanners {
-			all[store.Spot{Scanner: scanner, Path: path, ID: f.ID}] = string(data)
-		}
+		all[spot] = string(data)
 	}
 	return all
 }
 
 // close makes each finding that moved the sum of its sightings, or closes it.
 func (l ledger) close() {
-	for id, moved := range l.moved {
-		if !moved {
-			continue
-		}
+	for id := range l.moved {
 		stored, known := l.tx.Finding(l.repo, id)
 		sightings := l.tx.SightingsOf(l.repo, id)
 		if len(sightings) == 0 {
@@ -124,7 +143,10 @@ func (l ledger) close() {
 		if !known {
 			stored = store.Finding{Repo: l.repo, Told: store.Untold, FoundAt: l.tx.Now}
 		}
-		stored.Finding = summed(sightings)
+		// If only harmless copies are left, it is mended, and is news if it returns.
+		if stored.Finding = summed(sightings); stored.Kind != decide.Gap && !stored.Severity.Serious() {
+			stored.Told = store.Untold
+		}
 		l.tx.PutFinding(stored)
 	}
 }

@@ -103,6 +103,8 @@ func (w *Watcher) locateTarget(ctx context.Context, stored store.Repo) (store.Re
 		// The HEAD of a working copy follows its owner from branch to branch.
 		candidates = []string{"refs/heads/main", "refs/heads/master", stored.DefaultBranch, listing.Head}
 	}
+	// If HEAD names no branch, any is better than none: only the default one is read whole.
+	candidates = slices.Concat(candidates, []string{"refs/heads/main", "refs/heads/master"}, slices.Sorted(maps.Keys(listing.Refs)))
 	if i := slices.IndexFunc(candidates, func(ref string) bool { return listing.Refs[ref] != "" }); i >= 0 {
 		repo.DefaultBranch = safeRef(candidates[i])
 	}

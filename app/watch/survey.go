@@ -72,7 +72,7 @@ func (w *Watcher) saveSurvey(tx *store.Tx, key store.Key, b store.Backlog, looks
 	book.close()
 	for i, seen := range looks {
 		for _, f := range slices.DeleteFunc(kept[i], func(f decide.Finding) bool { return !needsPerson(f) }) {
-			if stored, _ := tx.Finding(key.Repo, f.ID); stored.Told != store.Alarmed && !seen.inherited.claim(tx, stored, true) && !sharesAnOutage(tx, stored) {
+			if stored, _ := tx.Finding(key.Repo, f.ID); stored.Told != store.Alarmed && !seen.inherited.claim(tx, stored, true) && !w.tracks.sharesAnOutage(tx, stored) {
 				tx.SetTold(key.Repo, f.ID, store.ToDigest)
 			}
 		}

@@ -71,11 +71,12 @@ func (t track) rules() string {
 }
 
 // owner returns the name of the one track that answers for a finding, or "" if
-// its scanners are all switched off.
+// its scanners are all switched off. A secret is always the history track's,
+// whoever saw it, so that it stays open where tips are no longer read.
 func (t tracks) owner(f decide.Finding) string {
 	saw := func(name string) bool { return slices.Contains(f.Scanners, name) }
 	switch {
-	case saw(t.history.name) || saw(decide.Gate):
+	case f.Kind == decide.Secret || saw(t.history.name) || saw(decide.Gate):
 		return t.history.name
 	case slices.ContainsFunc(scan.Names(t.tips.scanners), saw):
 		return t.tips.name
