@@ -83,13 +83,19 @@ func open(ctx context.Context, s Settings, log *slog.Logger, noSlack func(*store
 	return a, a.watcher.Start(ctx, s.GitHub)
 }
 
-// checkTargets refuses a path that is no repository. A URL may only be down for now.
+// checkTargets refuses a path that is no repository, and one whose commits would
+// pass for none. A URL may only be down for now.
 func checkTargets(ctx context.Context, s Settings) error {
 	for _, target := range s.Targets {
-		if target.Local() {
-			if _, err := target.List(ctx); err != nil {
-				return fmt.Errorf("%s%s cannot be read as a git repository; give the folder that holds .git (%w)", s.targetsFrom, target.URL, err)
-			}
+		if !target.Local() {
+			continue
+		}
+		listing, err := target.List(ctx)
+		if err != nil {
+			return fmt.Errorf("%s%s cannot be read as a git repository; give the folder that holds .git (%w)", s.targetsFrom, target.URL, err)
+		}
+		if listing.Detached && len(listing.Refs) == 0 {
+			return fmt.Errorf("%s%s has commits but no branch or tag, and only those are read; make one with git switch -c NAME", s.targetsFrom, target.URL)
 		}
 	}
 	return nil

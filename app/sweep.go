@@ -8,6 +8,7 @@ import (
 	"io"
 	"log/slog"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -17,19 +18,6 @@ import (
 	"secrev/app/watch"
 	"secrev/decide"
 )
-
-// Only returns the settings for a sweep of just these paths and URLs. If the data
-// folder is another population's, they get a folder of their own inside it, and
-// their sweep is no heartbeat for that one.
-func (s Settings) Only(targets []string) (Settings, error) {
-	if s.GitHub != nil || len(s.Targets) > 0 || Serving(s.DataDir) {
-		sum := sha256.Sum256([]byte(strings.Join(targets, "\n")))
-		s.DataDir, s.Night.Heartbeat = filepath.Join(s.DataDir, "by-hand", fmt.Sprintf("%x", sum[:4])), ""
-	}
-	s.GitHub, s.Targets, s.targetsFrom = nil, nil, ""
-	err := s.addTargets(targets)
-	return s, err
-}
 
 // Sweep runs one night, prints its results as they come, and returns its verdict.
 // If another process has the data folder, that one does the work: so a night
@@ -48,6 +36,43 @@ func Sweep(ctx context.Context, s Settings, out, log io.Writer) (decide.Verdict,
 			return verdict, err
 		}
 	}
+}
+
+// SweepOnly is Sweep of just these paths and URLs. If the data folder is another
+// population's, they get a folder of their own inside it, and their sweep is no
+// heartbeat for that one. It shares a night only with a sweep of the same ones.
+func SweepOnly(ctx context.Context, s Settings, targets []string, out, log io.Writer) (decide.Verdict, error) {
+	free := s.GitHub == nil && len(s.Targets) == 0 && !Serving(s.DataDir) && !holdsGitHub(ctx, s.DataDir)
+	s.GitHub, s.Targets, s.targetsFrom = nil, nil, ""
+	if err := s.addTargets(targets); err != nil {
+		return "", err
+	}
+	if free {
+		if verdict, err := sweepAlone(ctx, s, out, log); !errors.Is(err, errTaken) {
+			return verdict, err
+		}
+	}
+	urls := make([]string, len(s.Targets))
+	for i, target := range s.Targets {
+		urls[i] = target.URL
+	}
+	slices.Sort(urls)
+	sum := sha256.Sum256([]byte(strings.Join(urls, "\n")))
+	s.DataDir, s.Night.Heartbeat = filepath.Join(s.DataDir, "by-hand", fmt.Sprintf("%x", sum[:8])), ""
+	fmt.Fprintf(log, "this sweep has a store of its own; for status, packages, suppress and resolve, set SECREV_DATA_DIR=%s\n", s.DataDir)
+	return Sweep(ctx, s, out, log)
+}
+
+// holdsGitHub reports whether a data folder's store has, or may have, repositories
+// from GitHub. The settings that put them there may be only a service's.
+func holdsGitHub(ctx context.Context, dataDir string) bool {
+	st, err := store.Open(ctx, dataDir)
+	if err != nil {
+		return !errors.Is(err, store.ErrAbsent)
+	}
+	var repos []store.Repo
+	err = errors.Join(st.Do(ctx, func(tx *store.Tx) { repos = tx.Repos() }), st.Close())
+	return err != nil || slices.ContainsFunc(repos, func(r store.Repo) bool { return !r.IsTarget() && r.State != store.Removed })
 }
 
 var errAbandoned = errors.New("the process that ran the night has ended")

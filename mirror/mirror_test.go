@@ -53,7 +53,7 @@ func TestFetchIsIncrementalAndTakesOnlyBranchesAndTags(t *testing.T) {
 		same(t, "all refs", all, want)
 		listing, err := remote.List(t.Context())
 		check(t, err)
-		same(t, "listing", listing, Listing{"refs/heads/main", want})
+		same(t, "listing", listing, Listing{Head: "refs/heads/main", Refs: want})
 		same(t, "builds", m.Builds(), 1)
 		check(t, m.Tidy(t.Context()))
 		wantItems(t, since(t, m, []string{first}, second), "a=2", "commit two")

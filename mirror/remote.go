@@ -133,6 +133,8 @@ func (r Remote) credential() string {
 type Listing struct {
 	// Head is the full name of the branch that HEAD points to, if any.
 	Head string
+	// Detached is set if HEAD is at a commit, and points to no branch.
+	Detached bool
 	// Refs maps the full name of each branch and tag to its object.
 	Refs map[string]string
 }
@@ -148,6 +150,8 @@ func (r Remote) List(ctx context.Context) (Listing, error) {
 			if name == "HEAD" {
 				listing.Head = target
 			}
+		} else if name == "HEAD" {
+			listing.Detached = listing.Head == ""
 		} else if (strings.HasPrefix(name, "refs/heads/") || strings.HasPrefix(name, "refs/tags/")) && !strings.HasSuffix(name, "^{}") {
 			listing.Refs[name] = value
 		}
