@@ -76,10 +76,12 @@ func (o scanOptions) run(ctx context.Context, path string) error {
 		}
 	}
 	if o.review != "" {
-		if p.gate.Review, err = proof.ReadFile(o.review); err != nil {
+		review, err := proof.ReadFile(o.review)
+		if err != nil {
 			return fmt.Errorf("--agent-findings: %w", err)
 		}
-		p.gate.Review.RelativeTo(p.root)
+		review.RelativeTo(p.root)
+		p.gate.Review = review
 	}
 	if o.staged || o.history || o.ranged {
 		if err := p.needRepo(); err != nil {

@@ -3,8 +3,6 @@ package proof
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io"
 	"math"
 	"path"
 	"slices"
@@ -12,21 +10,18 @@ import (
 	"unicode"
 
 	"secrev/decide"
-	"secrev/mirror"
 )
 
-const (
-	// maxFile is the largest file in which a quote is looked up.
-	maxFile = 16 << 20
-	// minQuote is the fewest letters and digits that can show anything.
-	minQuote = 4
-)
+// minQuote is the fewest letters and digits that can show anything.
+const minQuote = 4
 
-// code looks quotes up in the files of one tree.
-type code struct {
-	snapshot *mirror.Snapshot
-	items    map[string]mirror.Item
-	files    map[string]file
+// ErrNoFile is what a Code's reader returns for a path that is no file of its tree.
+var ErrNoFile = errors.New("there is no such file")
+
+// A Code looks quotes up in the files of one tree. It is not safe for concurrent use.
+type Code struct {
+	read  func(ctx context.Context, path string) (string, error)
+	files map[string]*file
 	// quoted holds the paths in which a quote was found, and failures those that could not be read.
 	quoted   map[string]bool
 	failures map[string]error
@@ -39,41 +34,55 @@ type file struct {
 	starts []int
 }
 
-func newCode(snapshot *mirror.Snapshot, items []mirror.Item) *code {
-	c := &code{snapshot, make(map[string]mirror.Item, len(items)), map[string]file{}, map[string]bool{}, map[string]error{}}
-	for _, item := range items {
-		c.items[item.Path] = item
-	}
-	return c
+// A Span is the lines of a file from Line to End, which count from 1.
+type Span struct {
+	Path string `json:"path"`
+	Line int    `json:"line"`
+	End  int    `json:"end"`
 }
 
-// cleanPath only tidies a name: it is looked up among git's, never opened.
+// String gives the start of the span as path:line.
+func (s Span) String() string { return decide.Place{Path: s.Path, Line: s.Line}.String() }
+
+// quoted is where a quote lies, with the whole lines that hold it, unredacted.
+type quoted struct {
+	Span
+	lines []string
+}
+
+// NewCode returns the code whose files read gives, as the model saw them.
+func NewCode(read func(ctx context.Context, path string) (string, error)) *Code {
+	return &Code{read, map[string]*file{}, map[string]bool{}, map[string]error{}}
+}
+
 func cleanPath(name string) string { return path.Clean(strings.ReplaceAll(name, `\`, "/")) }
 
 func squeeze(text string) string { return strings.Join(strings.Fields(text), " ") }
 func dense(text string) string   { return strings.Join(strings.Fields(text), "") }
 
-// find returns where a citation's quote is, with the whole lines that hold it
-// as the excerpt, unredacted. If it is not there, flaw says why.
-func (c *code) find(ctx context.Context, role string, cited Citation) (at decide.Place, flaw string) {
+// Find returns where a citation's quote is, if it is there.
+func (c *Code) Find(ctx context.Context, cited Citation) (at Span, found bool) {
+	q, flaw := c.find(ctx, "", cited)
+	return q.Span, flaw == ""
+}
+
+// find is Find, with a flaw that says why the quote is not there.
+func (c *Code) find(ctx context.Context, role string, cited Citation) (at quoted, flaw string) {
 	if cited.Path == "" {
 		return at, "it cites no " + role
 	}
-	at.Path = cleanPath(cited.Path)
-	quote := dense(cited.Quote)
-	item, exists := c.items[at.Path]
+	at.Path = cited.File()
+	quote, f := dense(cited.Quote), c.load(ctx, at.Path)
 	switch {
-	case !exists || item.Kind != mirror.File:
+	case f == nil:
 		return at, "the " + role + "'s file is not one of those scanned"
 	case len(strings.Map(keepAlphanumeric, quote)) < minQuote:
 		return at, "the " + role + "'s quote is missing or too short"
 	}
-	f := c.load(ctx, item)
 	lineOf := func(offset int) int {
 		next, _ := slices.BinarySearch(f.starts, offset+1)
 		return next
 	}
-	last := 0
 	for from := 0; ; {
 		i := strings.Index(f.dense[from:], quote)
 		if i < 0 {
@@ -81,15 +90,14 @@ func (c *code) find(ctx context.Context, role string, cited Citation) (at decide
 		}
 		line := lineOf(from + i)
 		if at.Line == 0 || math.Abs(float64(line)-cited.Line) < math.Abs(float64(at.Line)-cited.Line) {
-			at.Line, last = line, lineOf(from+i+len(quote)-1)
+			at.Line, at.End = line, lineOf(from+i+len(quote)-1)
 		}
 		from += i + len(quote)
 	}
 	if at.Line == 0 {
 		return at, "the " + role + "'s quote is not in " + at.Path
 	}
-	c.quoted[at.Path] = true
-	at.Excerpt = squeeze(strings.Join(f.lines[at.Line-1:last], " "))
+	c.quoted[at.Path], at.lines = true, f.lines[at.Line-1:at.End]
 	return at, ""
 }
 
@@ -100,38 +108,26 @@ func keepAlphanumeric(r rune) rune {
 	return -1
 }
 
-func (c *code) load(ctx context.Context, item mirror.Item) file {
-	f, loaded := c.files[item.Path]
-	if loaded {
+// load returns nil if there is no such file, and an empty one if it cannot be read.
+func (c *Code) load(ctx context.Context, path string) *file {
+	if f, loaded := c.files[path]; loaded {
 		return f
 	}
-	text, err := c.read(ctx, item)
-	if err != nil {
-		c.failures[item.Path] = err
-	} else {
+	f := &file{}
+	switch text, err := c.read(ctx, path); {
+	case errors.Is(err, ErrNoFile):
+		f = nil
+	case err != nil:
+		c.failures[path] = err
+	default:
 		var all strings.Builder
-		f.lines = strings.Split(string(text), "\n")
+		f.lines = strings.Split(text, "\n")
 		for _, line := range f.lines {
 			f.starts = append(f.starts, all.Len())
 			all.WriteString(dense(line))
 		}
 		f.dense = all.String()
 	}
-	c.files[item.Path] = f
+	c.files[path] = f
 	return f
-}
-
-func (c *code) read(ctx context.Context, item mirror.Item) ([]byte, error) {
-	content, err := c.snapshot.Open(ctx, item)
-	if err != nil {
-		return nil, err
-	}
-	if content.Size > maxFile {
-		return nil, errors.Join(fmt.Errorf("quotes are not looked up in a file over %d MiB", maxFile>>20), content.Close())
-	}
-	data, err := io.ReadAll(content)
-	if err := errors.Join(err, content.Close()); err != nil {
-		return nil, err
-	}
-	return decide.Text(data)
 }

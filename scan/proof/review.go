@@ -10,6 +10,8 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
+	"sync"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
@@ -25,19 +27,37 @@ type Review struct {
 
 // A Claim is a finding as the model gave it.
 type Claim struct {
-	Title, CWE              string
-	Severity                decide.Severity
-	Status                  decide.Status
-	Source, Sink, Guard     Citation
-	Input, Consequence, Fix string
+	Title    string          `json:"title"`
+	CWE      string          `json:"cwe"`
+	Severity decide.Severity `json:"severity"`
+	Status   decide.Status   `json:"status"`
+	Source   Citation        `json:"source,omitzero"`
+	// Steps is the path from Source to Sink.
+	Steps       []Citation `json:"steps,omitempty"`
+	Sink        Citation   `json:"sink,omitzero"`
+	Guard       Citation   `json:"guard,omitzero"`
+	Input       string     `json:"input,omitempty"`
+	Consequence string     `json:"consequence,omitempty"`
+	Fix         string     `json:"fix,omitempty"`
+}
+
+// Citations returns those that the claim has, from the sink back to the source, and then the guard.
+func (c Claim) Citations() []Citation {
+	all := slices.Concat([]Citation{c.Guard, c.Source}, c.Steps, []Citation{c.Sink})
+	slices.Reverse(all)
+	return slices.DeleteFunc(all, func(cited Citation) bool { return cited.Path == "" })
 }
 
 // A Citation quotes a place in the code.
 type Citation struct {
-	Path, Quote string
+	Path string `json:"path"`
 	// Line is a float because JSON Schema lets an integer be written as 4.0.
-	Line float64
+	Line  float64 `json:"line,omitempty"`
+	Quote string  `json:"quote,omitempty"`
 }
+
+// File returns the tidied path. It is looked up among git's names, never opened.
+func (c Citation) File() string { return cleanPath(c.Path) }
 
 // RelativeTo turns each absolute path inside root, as an agent's tools give
 // them, into the one that git has. root has no links in it.
@@ -59,6 +79,9 @@ func (r *Review) RelativeTo(root string) {
 		shorten(&c.Source.Path)
 		shorten(&c.Sink.Path)
 		shorten(&c.Guard.Path)
+		for j := range c.Steps {
+			shorten(&c.Steps[j].Path)
+		}
 	}
 }
 
@@ -84,7 +107,32 @@ func ReadFile(name string) (*Review, error) {
 }
 
 // Parse reads a review, and refuses one that does not follow the schema.
-func Parse(data []byte) (*Review, error) {
+func Parse(data []byte) (*Review, error) { return parse(data, reviewSchema) }
+
+// ParseClaims reads a review that need not say what was read, for a caller who knows.
+func ParseClaims(data []byte) ([]Claim, error) {
+	review, err := parse(data, claimsSchema)
+	if err != nil {
+		return nil, err
+	}
+	return review.Findings, nil
+}
+
+var reviewSchema, claimsSchema = schemaWithout(""), schemaWithout("read")
+
+// schemaWithout returns finding.schema.json, in which one member is not required.
+func schemaWithout(optional string) func() (*jsonschema.Resolved, error) {
+	return sync.OnceValues(func() (*jsonschema.Resolved, error) {
+		var schema jsonschema.Schema
+		if err := json.Unmarshal(secrev.FindingSchema, &schema); err != nil {
+			return nil, err
+		}
+		schema.Required = slices.DeleteFunc(schema.Required, func(name string) bool { return name == optional })
+		return schema.Resolve(nil)
+	})
+}
+
+func parse(data []byte, schema func() (*jsonschema.Resolved, error)) (*Review, error) {
 	if len(data) > maxReview {
 		return nil, fmt.Errorf("it is larger than %d MiB", maxReview>>20)
 	}
@@ -96,11 +144,7 @@ func Parse(data []byte) (*Review, error) {
 	if err := json.Unmarshal(text, &document); err != nil {
 		return nil, decide.LocateJSON(text, err)
 	}
-	var schema jsonschema.Schema
-	if err := json.Unmarshal(secrev.FindingSchema, &schema); err != nil {
-		return nil, err
-	}
-	resolved, err := schema.Resolve(nil)
+	resolved, err := schema()
 	if err != nil {
 		return nil, err
 	}
