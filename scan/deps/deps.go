@@ -60,12 +60,12 @@ const name = "deps"
 func (*Scanner) Name() string { return name }
 
 // Version covers the reading of files, and not the advisories: Match follows those.
-func (*Scanner) Version() string { return lockfile.Version() }
+func (*Scanner) Version() string { return version() }
 
 // Reads implements scan.Scanner.
 func (*Scanner) Reads(kinds scan.Kinds) bool { return kinds&(scan.Lockfile|scan.Manifest) != 0 }
 
 // Affected implements scan.Contextual.
 func (*Scanner) Affected(ctx context.Context, tree *mirror.View, changed []string) ([]string, error) {
-	return lockfile.NewReader(ctx, tree).Affected(changed)
+	return lockfile.NewReader(ctx, tree, nil).Affected(changed)
 }

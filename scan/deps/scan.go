@@ -13,7 +13,7 @@ import (
 // Scan reads the files and matches their packages. If advisories cannot be had,
 // it returns why, and no outcome for the files that needed them.
 func (s *Scanner) Scan(ctx context.Context, job scan.Job) ([]scan.Outcome, error) {
-	reader := lockfile.NewReader(ctx, job.Tree)
+	reader := lockfile.NewReader(ctx, job.Tree, extract)
 	var read []scan.Outcome
 	var packages []scan.Package
 	for _, item := range job.Items {

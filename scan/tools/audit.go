@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net"
@@ -10,8 +11,9 @@ import (
 	"strings"
 	"sync"
 
-	"secrev/decide"
+	"secrev/mirror"
 	"secrev/scan"
+	"secrev/scan/deps/lockfile"
 	"secrev/scan/osv"
 )
 
@@ -19,83 +21,36 @@ import (
 // server or have them run code. They are given a list of names and versions
 // that we write from it.
 
-const auditLimit = 32 << 20
-
-// The values of scan.Package's Source.
-const (
-	fromRegistry  = "registry"
-	fromWorkspace = "workspace"
-	fromGit       = "git"
-	unpinned      = "unpinned"
-)
-
-// An inventory is what a lockfile names, and what it leaves unknown.
-type inventory struct {
-	packages []scan.Package
-	unknown  []string
+// audit completes an adapter whose files package lockfile reads. askable tells
+// the names and versions that the program takes.
+func audit(a adapter, ecosystem string, askable func(scan.Package) bool) adapter {
+	a.limit, a.network = lockfile.MaxSize, true
+	a.loader = func(ctx context.Context, tree *mirror.View) func(mirror.Item) *file {
+		reader := lockfile.NewReader(ctx, tree, nil)
+		reader.Askable = askable
+		return func(item mirror.Item) *file { return inventoryOf(reader.Read(item)) }
+	}
+	a.affected = func(ctx context.Context, tree *mirror.View, changed []string) ([]string, error) {
+		// A lockfile affects only manifests, which are not audited.
+		return lockfile.NewReader(ctx, tree, nil).Affected(slices.DeleteFunc(slices.Clone(changed), func(name string) bool {
+			return !lockfile.Concerns(ecosystem, name) || scan.Classify(mirror.Item{Path: name, Kind: mirror.File})&(scan.NpmLock|scan.PythonLock) != 0
+		}))
+	}
+	return a
 }
 
-// takeInventory returns a prepare that reads a file's packages and counts them.
-// It keeps those that can be asked about, and none of the text. What is unknown
-// waits in the file's detail, for markAudited.
-func takeInventory(read func(f *file) (inventory, error), askable func(scan.Package) bool) func(*file) {
-	return func(f *file) {
-		if f.bucket != "" {
-			return
-		}
-		found, err := read(f)
-		if f.text, f.name, f.ends = nil, "list", nil; err != nil {
-			f.mark(decide.Unparsed, err.Error())
-			return
-		}
-		f.within = map[string]int{}
-		var open []string
-		for _, p := range distinct(found.packages) {
-			// A name that is a secret must not be sent anywhere.
-			if p.Source == fromRegistry && (!askable(p) || scan.Redact(p.Name+" "+p.Version) != p.Name+" "+p.Version) {
-				p.Source = unpinned
-			}
-			if f.within["packages"]++; p.Source == fromRegistry {
-				f.packages = append(f.packages, p)
-			} else if f.within[p.Source]++; p.Source == unpinned {
-				open = append(open, shorten(scan.Redact(p.Name), 60))
-			}
-		}
-		if len(open) > 3 {
-			open = append(open[:3], fmt.Sprintf("%d more", len(open)-3))
-		}
-		if len(open) > 0 {
-			found.unknown = append(found.unknown, "no exact version, so not checked: "+strings.Join(open, ", "))
-		}
-		if f.detail = strings.Join(slices.Compact(found.unknown), "; "); len(f.packages) == 0 {
-			markAudited(f)
-		}
+// inventoryOf returns a file with the packages that can be asked about, and none of its text.
+func inventoryOf(reading scan.Outcome) *file {
+	f := &file{item: reading.Item, name: "list", within: reading.Within, digest: fmt.Sprint(reading), reading: reading}
+	f.packages = slices.DeleteFunc(reading.Packages, func(p scan.Package) bool { return p.Version == "" })
+	if len(f.packages) == 0 {
+		markAudited(f)
 	}
-}
-
-// distinct leaves the first of each version, which is for development only if all are.
-func distinct(packages []scan.Package) (kept []scan.Package) {
-	slices.SortStableFunc(packages, func(a, b scan.Package) int { return a.Line - b.Line })
-	index := map[[3]string]int{}
-	for _, p := range packages {
-		key := [3]string{p.Name, p.Version, p.Source}
-		if i, seen := index[key]; seen {
-			kept[i].Development = kept[i].Development && p.Development
-		} else {
-			index[key], kept = len(kept), append(kept, p)
-		}
-	}
-	return kept
+	return f
 }
 
 // markAudited is for a file whose every package the program has accounted for.
-func markAudited(f *file) {
-	if f.detail == "" {
-		f.mark(decide.Checked, "")
-	} else {
-		f.mark(decide.Partial, f.detail)
-	}
-}
+func markAudited(f *file) { f.mark(f.reading.Bucket, f.reading.Detail) }
 
 func reportAdvisories(f *file, p scan.Package, records []osv.Record) {
 	f.findings = append(f.findings, osv.Findings("", p, records, nil)...)

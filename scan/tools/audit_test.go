@@ -113,7 +113,7 @@ func TestARepositoryCannotSteerPipAudit(t *testing.T) {
 		"x/poetry.lock":    "[[package]]\nname = \"old-web\"\n",
 	}, newTool(t, "pip-audit", settings))
 	same(t, "result", summary(result),
-		"BLOCK expected=2 partial=1 unparsed=1 packages=3 unpinned=1 workspace=1 blocking:GHSA-2222-2222-2222@requirements.txt:6 gap:unparsed@x/poetry.lock")
+		"BLOCK expected=2 partial=1 unparsed=1 packages=4 unpinned=2 workspace=1 blocking:GHSA-2222-2222-2222@requirements.txt:6 gap:unparsed@x/poetry.lock")
 }
 
 func npmLock(entries ...string) string {
@@ -136,7 +136,7 @@ func TestNpmAuditFindsEachVersionsFlaws(t *testing.T) {
 		"package.json":          `{"scripts": {"preaudit": "exit 9", "audit": "exit 9"}}`,
 	}
 	result := judgeFiles(t, content, newTool(t, "npm-audit", settings))
-	same(t, "result", summary(result), "BLOCK expected=2 checked=2 packages=8 workspace=1 blocking:GHSA-6666-6666-6666@package-lock.json:3 "+
+	same(t, "result", summary(result), "BLOCK expected=2 checked=2 aliased=1 packages=8 workspace=1 blocking:GHSA-6666-6666-6666@package-lock.json:3 "+
 		"blocking:GHSA-5555-5555-5555@package-lock.json:2,package-lock.json:3 listed:GHSA-8888-8888-8888@old/package-lock.json:2,package-lock.json:6 "+
 		"listed:GHSA-7777-7777-7777@package-lock.json:5")
 	agreesWithDeps(t, server, content, result)
@@ -188,4 +188,32 @@ func TestNpmAuditFaults(t *testing.T) {
 		},
 		leaveOut: `grep -q left-out package.json && echo '{}' > package.json && echo '{"lockfileVersion":3,"packages":{}}' > package-lock.json; exec "$REAL" "$@"`,
 	})
+}
+
+func TestTheAuditsCheckALockfileAgainstItsManifest(t *testing.T) {
+	t.Parallel()
+	_, settings := advisories(t)
+	r, g := gittest.New(t), gateOf(newTool(t, "pip-audit", settings), newTool(t, "npm-audit", settings))
+	g.CacheDir = t.TempDir()
+	r.Commit("first", files{"README": "x"})
+	r.Commit("in step", files{
+		"package.json": "{}", "package-lock.json": npmLock(`"node_modules/stuck": {"version": "1.0.0"}`),
+		"requirements.txt": "-r requirements/base.in\n", "requirements/base.in": "",
+	})
+	const listed = "GHSA-8888-8888-8888@package-lock.json:2"
+	same(t, "in step", summary(judge(t, g, r, "HEAD~..HEAD")), "PASS expected=1 checked=1 packages=1 expected=1 checked=1 listed:"+listed)
+	r.Commit("neither lockfile changes", files{"package.json": `{"dependencies": {"more": "1"}}`, "requirements/base.in": "old-web==1.0\n"})
+	same(t, "out of step", summary(judge(t, g, r, "HEAD~..HEAD")), "BLOCK expected=1 unparsed=1 packages=1 expected=1 checked=1 packages=1 "+
+		"blocking:GHSA-2222-2222-2222@requirements.txt:1 gap:unparsed@package-lock.json preexisting:"+listed)
+}
+
+func TestAnAdvisoryThatPipAuditAndDepsSeeIsOneFinding(t *testing.T) {
+	t.Parallel()
+	server, settings := advisories(t)
+	scanner, err := deps.New(deps.Config{URL: server.URL})
+	check(t, err)
+	result := judgeFiles(t, files{"requirements.txt": "Old_Web==1.0\n"}, scanner, newTool(t, "pip-audit", settings))
+	f := result.Findings[0]
+	same(t, "findings", []any{len(result.Findings), f.ID, f.Scanners, f.Places, f.Blocking},
+		[]any{1, osv.ID(osv.PyPI, "old-web", "GHSA-2222-2222-2222"), "[deps pip-audit]", "[requirements.txt:1]", true})
 }

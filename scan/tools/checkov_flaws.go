@@ -62,7 +62,7 @@ CKV2_AWS_5 CKV2_AWS_6 CKV2_AWS_12 CKV2_AWS_19 CKV2_AWS_32 CKV2_AWS_41 CKV2_AWS_6
 CKV_AZURE_13 CKV_AZURE_16 CKV_AZURE_17 CKV_AZURE_50 CKV_AZURE_59 CKV_AZURE_65 CKV_AZURE_71 CKV_AZURE_78 CKV_AZURE_88 CKV_AZURE_160 CKV_AZURE_190 CKV2_AZURE_31 CKV2_AZURE_40 CKV2_AZURE_47
 CKV_GCP_13 CKV_GCP_32 CKV_GCP_39 CKV_GCP_61 CKV_GCP_64 CKV_GCP_65 CKV_GCP_66 CKV_GCP_68 CKV_GCP_69 CKV_GCP_70 CKV_GCP_74 CKV_GCP_106 CKV_GCP_114`
 
-var checkovChores = lazyPattern(`(?i)\b(log(s|ging|ged|_\w+)?|pgaudit|threat detection|pricing|dedicated|acceleration|ephemeral|minimum number|repair|content_type|recoverable|throttling|audit\w*|monitor\w*|trac(ing|e)|x-ray|insights|alerts?|notifications?|emails?|contact|defender|` +
+var checkovChores = pattern(`(?i)\b(log(s|ging|ged|_\w+)?|pgaudit|threat detection|pricing|dedicated|acceleration|ephemeral|minimum number|repair|content_type|recoverable|throttling|audit\w*|monitor\w*|trac(ing|e)|x-ray|insights|alerts?|notifications?|emails?|contact|defender|` +
 	`back-?ups?|recovery|retention|versioning|replicat\w+|redundan\w+|zones?|multi-az|availab\w+|fail ?over|(auto.?)?scaling|` +
 	`delet\w+|purge|lifecycle|upgrades?|latest|tags?|labels?|descriptions?|probe|health ?check|concurren\w+|dead letter|optimized|cach(e|ing)|sku|sla|` +
 	`cmks?|csek|kms|customer.(managed|supplied)|hsm|double|waf\w*|private (endpoint|link)s?|rotation|expiration)\b`)

@@ -91,7 +91,7 @@ func (r readings) add(report checkovReport) {
 	}
 }
 
-var crashedCheck = lazyPattern(`Failed to run check (\w+) on /([^:\s]+):`)
+var crashedCheck = pattern(`Failed to run check (\w+) on /([^:\s]+):`)
 
 // addCrashes reads the log, which alone shows that a check which could have blocked gave no result.
 func (r readings) addCrashes(log []byte) {
@@ -193,7 +193,7 @@ func (r readings) isOff(s *sheet, c checkovResult) bool {
 		slices.ContainsFunc(r.off[s.view], func(start string) bool { return strings.HasPrefix(c.Resource+".", start) }))
 }
 
-var bucketName = lazyPattern(`(?m)^\s*bucket\s*=\s*("[^"$\n]+")\s*$`)
+var bucketName = pattern(`(?m)^\s*bucket\s*=\s*("[^"$\n]+")\s*$`)
 
 func (s *sheet) resource(c checkovResult) resource {
 	if known, is := s.resources[lastPart(c.Resource)]; is {

@@ -42,8 +42,8 @@ const (
 )
 
 var (
-	inlineSkip    = lazyPattern(`\b(checkov|bridgecrew|cortex)(:skip=|\.io/skip|["']?\s*:)`)
-	bicepResource = lazyPattern(`(?m)^[^/\n]*\bresource\s+\w+\s+'|\*/\s*resource\s`)
+	inlineSkip    = pattern(`\b(checkov|bridgecrew|cortex)(:skip=|\.io/skip|["']?\s*:)`)
+	bicepResource = pattern(`(?m)^[^/\n]*\bresource\s+\w+\s+'|\*/\s*resource\s`)
 )
 
 // viewsOf returns the views that the wanted files of a batch are in. A file that is in none has its bucket.
@@ -161,7 +161,7 @@ func lacks(text []byte, key string) bool {
 	return true
 }
 
-var stringOrComment = lazyPattern(`(?s)"(\\.|[^"\\])*"|//[^\n]*|/\*.*?\*/|\t`)
+var stringOrComment = pattern(`(?s)"(\\.|[^"\\])*"|//[^\n]*|/\*.*?\*/|\t`)
 
 // withoutComments blanks the comments and tabs that ARM allows in JSON, and keeps its lines.
 func withoutComments(text []byte) []byte {

@@ -41,9 +41,12 @@ type file struct {
 	unsteady bool
 	// within is scan.Outcome's Within.
 	within map[string]int
-	// packages are those of a lockfile that an audit asks about.
+	// reading is what package lockfile made of it, and packages are those that an audit asks about.
+	reading  scan.Outcome
 	packages []scan.Package
 
+	// digest, if set, stands for all that its outcome depends on, in place of its text.
+	digest string
 	// key is what the cache knows it by.
 	key      string
 	surveyed *secrets.Survey

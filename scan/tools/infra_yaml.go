@@ -4,20 +4,14 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"regexp"
-	"sync"
 
 	"go.yaml.in/yaml/v3"
 )
 
-func lazyPattern(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
 var (
 	// surrogate is an escape that JSON allows and YAML does not.
-	surrogate = lazyPattern(`\\u[dD][89a-fA-F]`)
-	errorLine = lazyPattern(`^yaml: (line \d+):`)
+	surrogate = pattern(`\\u[dD][89a-fA-F]`)
+	errorLine = pattern(`^yaml: (line \d+):`)
 )
 
 // yamlDocuments parses YAML or JSON, and leaves out empty documents. Its error quotes nothing.

@@ -13,16 +13,13 @@ import (
 )
 
 func npmAudit(registry string) adapter {
-	return adapter{
-		name: "npm-audit", program: "npm", install: "install Node.js, which brings npm", reads: scan.NpmLock, limit: auditLimit, batch: 1, network: true,
+	return audit(adapter{
+		name: "npm-audit", program: "npm", install: "install Node.js, which brings npm", reads: scan.NpmLock, batch: 1,
 		basis:   "its report counts packages, and a lockfile counts when that count is ours",
 		env:     []string{"npm_config_update_notifier=false"},
 		version: func() string { return registry },
-		prepare: takeInventory(readNpmLock, func(p scan.Package) bool {
-			return npmName().MatchString(p.Name) && npmVersion().MatchString(p.Version)
-		}),
-		run: func(ctx context.Context, b *batch) error { return runNpmAudit(ctx, b, registry) },
-	}
+		run:     func(ctx context.Context, b *batch) error { return runNpmAudit(ctx, b, registry) },
+	}, osv.Npm, func(p scan.Package) bool { return npmName().MatchString(p.Name) && npmVersion().MatchString(p.Version) })
 }
 
 var (

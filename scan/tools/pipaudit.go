@@ -17,15 +17,14 @@ import (
 
 func pipAudit(server string) adapter {
 	endpoint := strings.TrimSuffix(cmp.Or(server, osv.DefaultURL), "/v1") + "/v1/query"
-	return adapter{
-		name: "pip-audit", install: "pipx install pip-audit", reads: scan.Requirements | scan.PythonLock, limit: auditLimit, batch: 20, network: true,
+	return audit(adapter{
+		name: "pip-audit", install: "pipx install pip-audit", reads: scan.Requirements | scan.PythonLock, batch: 20,
 		basis:   "its report names packages, and a file counts when all that it pins are named",
 		version: func() string { return endpoint + recordsScript },
-		prepare: takeInventory(readPython, func(p scan.Package) bool {
-			return pythonName().MatchString(p.Name) && pythonVersion().MatchString(p.Version)
-		}),
-		run: func(ctx context.Context, b *batch) error { return runPipAudit(ctx, b, endpoint) },
-	}
+		run:     func(ctx context.Context, b *batch) error { return runPipAudit(ctx, b, endpoint) },
+	}, osv.PyPI, func(p scan.Package) bool {
+		return pythonName().MatchString(p.Name) && pythonVersion().MatchString(p.Version)
+	})
 }
 
 var (

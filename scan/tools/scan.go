@@ -19,7 +19,8 @@ import (
 // A work is one call of Scan.
 type work struct {
 	*tool
-	job scan.Job
+	job  scan.Job
+	load func(mirror.Item) *file
 
 	mu       sync.Mutex
 	outcomes []scan.Outcome
@@ -36,7 +37,12 @@ func (t *tool) Scan(ctx context.Context, job scan.Job) ([]scan.Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &work{tool: t, job: job}
+	w := &work{tool: t, job: job, load: func(item mirror.Item) *file {
+		return load(ctx, job.Tree, item, job.Kinds[item.Path]|scan.Classify(item), t.limit)
+	}}
+	if t.loader != nil {
+		w.load = t.loader(ctx, job.Tree)
+	}
 	// A middling job is spread over the cores, in parts that repay a program's start.
 	largest := min(max(len(job.Items)/cap(slots)+1, t.batch/4), t.batch)
 	most := largest
@@ -51,7 +57,7 @@ func (t *tool) Scan(ctx context.Context, job scan.Job) ([]scan.Outcome, error) {
 		if ctx.Err() != nil || w.hopeless() {
 			break
 		}
-		if files := w.open(ctx, u); files != nil {
+		if files := w.open(u); files != nil {
 			pending, count = append(pending, files), count+len(files)
 			for _, f := range files {
 				size += len(f.text)
@@ -80,20 +86,20 @@ func (t *tool) unitsOf(ctx context.Context, job scan.Job) ([]unit, error) {
 
 // open returns the files of a unit to copy, or nil if the cache or their own
 // content has settled all of its items.
-func (w *work) open(ctx context.Context, u unit) []*file {
+func (w *work) open(u unit) []*file {
 	members := slices.Concat(u.items, u.context)
 	files := make([]*file, len(members))
 	read := func(i int) *file {
-		if item := members[i]; files[i] == nil {
-			files[i] = load(ctx, w.job.Tree, item, w.job.Kinds[item.Path]|scan.Classify(item), w.limit)
+		if files[i] == nil {
+			files[i] = w.load(members[i])
 		}
 		return files[i]
 	}
 	digests := make([]string, len(members))
 	for i, item := range members {
-		if digests[i] = item.Path + "\x00" + item.Object; item.Object == "" {
+		if digests[i] = item.Path + "\x00" + item.Object; item.Object == "" || w.loader != nil {
 			f := read(i)
-			digests[i] += fmt.Sprintf("%x %s", sha256.Sum256(f.text), f.bucket)
+			digests[i] += fmt.Sprintf("%x %s %s", sha256.Sum256(f.text), f.bucket, f.digest)
 		}
 	}
 	slices.Sort(digests)

@@ -13,8 +13,8 @@ import (
 )
 
 var (
-	moduleSource = lazyPattern(`(\bsource"?\s*[=:][\s(]*")([./][^"\n$\\]*)"`)
-	rootSign     = lazyPattern(`(?m)^\s*(backend\s+"|provider\s+"|cloud\s*\{)`)
+	moduleSource = pattern(`(\bsource"?\s*[=:][\s(]*")([./][^"\n$\\]*)"`)
+	rootSign     = pattern(`(?m)^\s*(backend\s+"|provider\s+"|cloud\s*\{)`)
 )
 
 // callee returns the folder that a module's source in a file names. It is not

@@ -41,6 +41,8 @@ type adapter struct {
 	units func(ctx context.Context, job scan.Job) ([]unit, error)
 	// affected, if set, is scan.Contextual's Affected.
 	affected func(ctx context.Context, tree *mirror.View, changed []string) ([]string, error)
+	// loader, if set, returns what reads one job's files in place of load. It gives each a digest.
+	loader func(ctx context.Context, tree *mirror.View) func(mirror.Item) *file
 	// prepare, if set, sees each file before it is copied, context included, and
 	// may change its name and text. A file that it leaves with a bucket is not
 	// copied. It may depend only on the file's path, kinds and text.
@@ -53,7 +55,7 @@ type adapter struct {
 }
 
 // A unit is files that are copied into one folder, with their relative paths:
-// a Terraform module, or a lockfile and its manifest. Each item's cache key
+// a Terraform module, or one file alone. Each item's cache key
 // covers the whole unit.
 type unit struct {
 	// items are the job's, and each is in one unit.

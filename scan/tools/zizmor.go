@@ -63,7 +63,7 @@ type zizmorLocation struct {
 	}
 }
 
-var zizmorLog = lazyPattern(`(?m)(completed |failed to validate file://)(\d+/(?:workflow|action)\.yml)\b`)
+var zizmorLog = pattern(`(?m)(completed |failed to validate file://)(\d+/(?:workflow|action)\.yml)\b`)
 
 func runZizmor(ctx context.Context, b *batch) error {
 	const noInputs = 3

@@ -39,16 +39,16 @@ var zizmorFlaws = []flaw{
 const zizmorNoise = "artipacked unpinned-images superfluous-actions use-trusted-publishing obfuscation misfeature self-repository adhoc-packages"
 
 var (
-	outsiderText = lazyPattern(`(?i)\bgithub\.(head_ref|event\.(` +
+	outsiderText = pattern(`(?i)\bgithub\.(head_ref|event\.(` +
 		`(issue|pull_request|discussion)\.(title|body)|(comment|review|review_comment|answer)\.body|pages\W.*page_name|` +
 		`pull_request\.head\.(ref|label|repo\.(default_branch|description|homepage))|` +
 		`(workflow_run\.)?(head_commit|commits\W+\d*)\W+(message|(author|committer)\.(name|email))|` +
 		`workflow_run\.(head_branch|display_title|pull_requests\W+\d*\W*head\.ref)))\b`)
-	indexedKey  = lazyPattern(`\[\s*'([\w-]+)'\s*\]`)
-	forkHead    = lazyPattern(`pull_request\.(head\.(sha|ref)|merge_commit_sha)|\bhead_ref\b|refs/pull/`)
-	trustedOnly = lazyPattern(`label|\.login|author_association|head\.repo\.|\.merged\b`)
-	contextName = lazyPattern(`\b(github|inputs|env|matrix|needs|steps|vars)\.[\w.-]+`)
-	actionName  = lazyPattern(`[\w.-]+/[\w./-]+`)
+	indexedKey  = pattern(`\[\s*'([\w-]+)'\s*\]`)
+	forkHead    = pattern(`pull_request\.(head\.(sha|ref)|merge_commit_sha)|\bhead_ref\b|refs/pull/`)
+	trustedOnly = pattern(`label|\.login|author_association|head\.repo\.|\.merged\b`)
+	contextName = pattern(`\b(github|inputs|env|matrix|needs|steps|vars)\.[\w.-]+`)
+	actionName  = pattern(`[\w.-]+/[\w./-]+`)
 )
 
 // reportAudit rates one of zizmor's findings, and adds it to the file unless it is noise.

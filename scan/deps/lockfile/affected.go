@@ -10,6 +10,11 @@ import (
 // includable gives, by extension, the ecosystem whose files may include a file of any name.
 var includable = map[string]string{".txt": osv.PyPI, ".in": osv.PyPI, ".pip": osv.PyPI, ".props": osv.NuGet, ".targets": osv.NuGet}
 
+// Concerns reports whether the reading of an ecosystem's files can depend on this path.
+func Concerns(ecosystem, name string) bool {
+	return includable[path.Ext(name)] == ecosystem || ours(name) && formatOf(name).ecosystem == ecosystem
+}
+
 // Affected returns the paths whose reading can change with these. Some may not exist.
 func (r *Reader) Affected(changed []string) ([]string, error) {
 	var affected []string
@@ -65,7 +70,7 @@ func (r *Reader) including(ecosystems map[string]bool, changed []string) []strin
 	var affected []string
 	for _, name := range r.list(func(string) bool { return true }) {
 		if format := formatOf(name); format.reach == anywhere && ecosystems[format.ecosystem] {
-			probe := NewReader(r.ctx, r.tree)
+			probe := NewReader(r.ctx, r.tree, nil)
 			_, _ = format.read(probe, name) // One that is broken has looked for all that matters.
 			if r.fail(probe.failure); slices.ContainsFunc(changed, func(other string) bool { return probe.consulted[other] }) {
 				affected = append(affected, name)

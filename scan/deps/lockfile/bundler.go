@@ -3,7 +3,6 @@ package lockfile
 import (
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,7 +13,7 @@ import (
 var gemfileOf = map[string]string{"Gemfile.lock": "Gemfile", "gems.locked": "gems.rb"}
 
 // gemLine is a gem with its version or range, and perhaps a platform.
-var gemLine = regexp.MustCompile(`^( +)([^\s(!]+)(?: \(([^-)]*)[^)]*\))?!?$`)
+var gemLine = pattern(`^( +)([^\s(!]+)(?: \(([^-)]*)[^)]*\))?!?$`)
 
 func bundlerLock(_ *Reader, f file) (*lock, error) {
 	manifest := path.Join(f.dir(), gemfileOf[f.name()])
@@ -26,7 +25,7 @@ func bundlerLock(_ *Reader, f file) (*lock, error) {
 	for i, line := range f.lines() {
 		line = strings.TrimRight(line, " \t")
 		source, listsGems := sources[section]
-		switch parts := gemLine.FindStringSubmatch(line); {
+		switch parts := gemLine().FindStringSubmatch(line); {
 		case line == "":
 		case line[0] != ' ':
 			section, ended = line, ended || line == "DEPENDENCIES"
@@ -55,13 +54,13 @@ func bundlerLock(_ *Reader, f file) (*lock, error) {
 }
 
 var (
-	gemCall    = regexp.MustCompile(`^gem[\s(]+["']([\w.-]+)["'](?:\s*,\s*["']=?\s*(\d[\w.]*)["'])?`)
-	gemGroups  = regexp.MustCompile(`^group[\s(]+((?:[:"']\w+["']?[\s,]*)+)|groups?(?::|\s*=>)\s*(%[iw]\[[^\]]*\]|\[[^\]]*\]|[:"']\w+)`)
-	gemSource  = regexp.MustCompile(`\b(git|github|path)(:|\s*=>)`)
-	rubyWord   = regexp.MustCompile(`%[iw]|\w+`)
-	rubyBlock  = regexp.MustCompile(`\bdo(\s*\|.*\|)?$|(^|= )(if|unless|case|def|begin|while|class|module)\b`)
-	rubyEnd    = regexp.MustCompile(`(^|[; ])end\b[^'"]*$`)
-	rubyClause = regexp.MustCompile(`\s(if|unless)\s`)
+	gemCall    = pattern(`^gem[\s(]+["']([\w.-]+)["'](?:\s*,\s*["']=?\s*(\d[\w.]*)["'])?`)
+	gemGroups  = pattern(`^group[\s(]+((?:[:"']\w+["']?[\s,]*)+)|groups?(?::|\s*=>)\s*(%[iw]\[[^\]]*\]|\[[^\]]*\]|[:"']\w+)`)
+	gemSource  = pattern(`\b(git|github|path)(:|\s*=>)`)
+	rubyWord   = pattern(`%[iw]|\w+`)
+	rubyBlock  = pattern(`\bdo(\s*\|.*\|)?$|(^|= )(if|unless|case|def|begin|while|class|module)\b`)
+	rubyEnd    = pattern(`(^|[; ])end\b[^'"]*$`)
+	rubyClause = pattern(`\s(if|unless)\s`)
 )
 
 // gemfile reads the plain lines of what is a Ruby program. A gem under any
@@ -73,17 +72,17 @@ func gemfile(_ *Reader, f file) (*manifest, error) {
 		if comment = comment && line != "=end" || line == "=begin" || line == "__END__"; comment {
 			continue
 		}
-		line = strings.TrimSpace(pipComment.ReplaceAllString(line, ""))
+		line = strings.TrimSpace(pipComment().ReplaceAllString(line, ""))
 		here := blocks[len(blocks)-1]
-		if parts := gemGroups.FindStringSubmatch(line); parts != nil {
-			groups := rubyWord.FindAllString(parts[1]+parts[2], -1)
+		if parts := gemGroups().FindStringSubmatch(line); parts != nil {
+			groups := rubyWord().FindAllString(parts[1]+parts[2], -1)
 			here.development = (here.development || !slices.ContainsFunc(blocks, func(b block) bool { return b != block{} })) &&
 				!slices.ContainsFunc(groups, func(group string) bool { return group[0] != '%' && !forDevelopment(group) })
 		}
-		if parts := gemCall.FindStringSubmatch(line); parts != nil {
+		if parts := gemCall().FindStringSubmatch(line); parts != nil {
 			w := want{Package: scan.Package{Name: parts[1], Version: parts[2], Development: here.development, Line: i + 1}}
-			w.optional = here.conditional || rubyClause.MatchString(line)
-			if source := gemSource.FindStringSubmatch(line); source != nil {
+			w.optional = here.conditional || rubyClause().MatchString(line)
+			if source := gemSource().FindStringSubmatch(line); source != nil {
 				w.Source = map[string]string{"git": git, "github": git, "path": workspace}[source[1]]
 			}
 			m.wants = append(m.wants, w)
@@ -91,11 +90,11 @@ func gemfile(_ *Reader, f file) (*manifest, error) {
 		if line == "gemspec" || strings.HasPrefix(line, "gemspec ") || strings.HasPrefix(line, "eval_gemfile") {
 			m.unknown = []string{"it takes gems from another file, which only Gemfile.lock would show"}
 		}
-		if rubyBlock.MatchString(line) {
+		if rubyBlock().MatchString(line) {
 			here.conditional = here.conditional || !strings.HasPrefix(line, "group")
 			blocks = append(blocks, here)
 		}
-		if rubyEnd.MatchString(line) && len(blocks) > 1 {
+		if rubyEnd().MatchString(line) && len(blocks) > 1 {
 			blocks = blocks[:len(blocks)-1]
 		}
 	}

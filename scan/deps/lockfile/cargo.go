@@ -32,7 +32,7 @@ func cargoToml(_ *Reader, f file) (*manifest, error) {
 				w := want{Package: scan.Package{Name: cmp.Or(textOf(fields["package"]), name), Source: sourceOf(fields), Development: i == 0, Line: f.lineOf(name)}}
 				// What it takes from the workspace may go by another name there.
 				w.optional = fields["optional"] == true || fields["workspace"] == true
-				if pin, exact := strings.CutPrefix(textOf(fields["version"]), "="); exact && exactSemver.MatchString(pin) {
+				if pin, exact := strings.CutPrefix(textOf(fields["version"]), "="); exact && exactSemver().MatchString(pin) {
 					w.Version = strings.TrimSpace(pin)
 				}
 				m.wants = append(m.wants, w)

@@ -26,7 +26,7 @@ func composerJSON(_ *Reader, f file) (*manifest, error) {
 				continue
 			}
 			w := want{Package: scan.Package{Name: strings.ToLower(name), Development: section != "require", Line: lineOf(section, name)}}
-			if exactSemver.MatchString(spec) {
+			if exactSemver().MatchString(spec) {
 				w.Version = strings.TrimLeft(spec, "= ")
 			}
 			m.wants = append(m.wants, w)

@@ -3,7 +3,6 @@ package lockfile
 import (
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,13 +12,13 @@ import (
 
 var (
 	gradleScripts = []string{"build.gradle", "build.gradle.kts"}
-	gradleLocked  = regexp.MustCompile(`^([^:\s]+:[^:\s]+):([^=\s]+)=(\S*)$`)
+	gradleLocked  = pattern(`^([^:\s]+:[^:\s]+):([^=\s]+)=(\S*)$`)
 	// gradleTools are the configurations that nothing is shipped from.
-	gradleTools = regexp.MustCompile(`^(test|classpath$|checkstyle|pmd|spotbugs|jacoco|detekt|ktlint|errorprone|kapt|ksp|developmentOnly)|[a-z]Test|[aA]nnotationProcessor`)
-	gradleCall  = regexp.MustCompile(`^\s*(\w*(?:[iI]mplementation|[aA]pi|[cC]ompile|[rR]untime|Only|[aA]nnotationProcessor)|classpath|kapt|ksp)\s*[\s(]\s*([^\s{=].*)`)
-	gradleText  = regexp.MustCompile(`^["']([\w.-]+:[\w.-]+)(?::([^"':@]*))?[^"']*["']`)
-	gradleMap   = regexp.MustCompile(`^group\s*[:=]\s*["']([\w.-]+)["']\s*,\s*name\s*[:=]\s*["']([\w.-]+)["'](?:\s*,\s*version\s*[:=]\s*["']([^"']*))?`)
-	gradleNoise = regexp.MustCompile(`(?ms)^\s*/\*.*?\*/`)
+	gradleTools = pattern(`^(test|classpath$|checkstyle|pmd|spotbugs|jacoco|detekt|ktlint|errorprone|kapt|ksp|developmentOnly)|[a-z]Test|[aA]nnotationProcessor`)
+	gradleCall  = pattern(`^\s*(\w*(?:[iI]mplementation|[aA]pi|[cC]ompile|[rR]untime|Only|[aA]nnotationProcessor)|classpath|kapt|ksp)\s*[\s(]\s*([^\s{=].*)`)
+	gradleText  = pattern(`^["']([\w.-]+:[\w.-]+)(?::([^"':@]*))?[^"']*["']`)
+	gradleMap   = pattern(`^group\s*[:=]\s*["']([\w.-]+)["']\s*,\s*name\s*[:=]\s*["']([\w.-]+)["'](?:\s*,\s*version\s*[:=]\s*["']([^"']*))?`)
+	gradleNoise = pattern(`(?ms)^\s*/\*.*?\*/`)
 )
 
 func gradleLock(_ *Reader, f file) (*lock, error) {
@@ -31,14 +30,14 @@ func gradleLock(_ *Reader, f file) (*lock, error) {
 	generated, ended := strings.HasPrefix(string(f.text), "# This is a Gradle generated file"), false
 	for i, line := range f.lines() {
 		line = strings.TrimSpace(line)
-		switch parts := gradleLocked.FindStringSubmatch(line); {
+		switch parts := gradleLocked().FindStringSubmatch(line); {
 		case line == "" || line[0] == '#':
 		case strings.HasPrefix(line, "empty="):
 			ended = true
 		case parts == nil:
 			return nil, fmt.Errorf("line %d is not group:name:version=configurations", i+1)
 		default:
-			shipped := slices.ContainsFunc(strings.Split(parts[3], ","), func(use string) bool { return !gradleTools.MatchString(use) })
+			shipped := slices.ContainsFunc(strings.Split(parts[3], ","), func(use string) bool { return !gradleTools().MatchString(use) })
 			l.add(scan.Package{Name: parts[1], Version: parts[2], Development: !shipped, Line: i + 1})
 		}
 	}
@@ -55,18 +54,18 @@ func gradleLock(_ *Reader, f file) (*lock, error) {
 // the lockfile, which may be of a few configurations only.
 func gradleScript(_ *Reader, f file) (*manifest, error) {
 	m := &manifest{}
-	f.text = gradleNoise.ReplaceAllFunc(f.text, func(comment []byte) []byte {
+	f.text = gradleNoise().ReplaceAllFunc(f.text, func(comment []byte) []byte {
 		return []byte(strings.Repeat("\n", strings.Count(string(comment), "\n")))
 	})
 	for i, line := range f.lines() {
-		call := gradleCall.FindStringSubmatch(line)
+		call := gradleCall().FindStringSubmatch(line)
 		if call == nil {
 			continue
 		}
-		w := want{Package: scan.Package{Development: gradleTools.MatchString(call[1]), Line: i + 1}, optional: true}
-		if parts := gradleText.FindStringSubmatch(call[2]); parts != nil {
+		w := want{Package: scan.Package{Development: gradleTools().MatchString(call[1]), Line: i + 1}, optional: true}
+		if parts := gradleText().FindStringSubmatch(call[2]); parts != nil {
 			w.Name, w.Version = parts[1], parts[2]
-		} else if parts := gradleMap.FindStringSubmatch(call[2]); parts != nil {
+		} else if parts := gradleMap().FindStringSubmatch(call[2]); parts != nil {
 			w.Name, w.Version = parts[1]+":"+parts[2], parts[3]
 		} else {
 			if !strings.HasPrefix(call[2], "project") {

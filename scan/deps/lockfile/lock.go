@@ -169,11 +169,12 @@ func (l *lock) packages(roots []root) []scan.Package {
 
 func (r *Reader) lock(name string) (*lock, error) {
 	return remember(r, r.locks, name, func(r *Reader, f file) (*lock, error) {
-		format := formatOf(name)
-		l, err := format.lock(r, f)
-		if err != nil || format.extractor == nil {
+		l, err := formatOf(name).lock(r, f)
+		if err != nil || r.extract == nil {
 			return l, err
 		}
-		return l, l.complete(r.ctx, format.extractor, f)
+		found, err := r.extract(r.ctx, f.path, f.text)
+		l.complete(found)
+		return l, err
 	})
 }

@@ -3,7 +3,6 @@ package lockfile
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -36,11 +35,11 @@ type want struct {
 
 func (w want) installedAs() string { return cmp.Or(w.Alias, w.Name) }
 
-var oneMajor = regexp.MustCompile(`^[~^]?(\d+)(\.[\dx]+){0,2}$`)
+var oneMajor = pattern(`^[~^]?(\d+)(\.[\dx]+){0,2}$`)
 
 // allows is false only where it is plain that an installation would replace the locked version.
 func (w want) allows(n *node) bool {
-	switch major := oneMajor.FindStringSubmatch(w.spec); {
+	switch major := oneMajor().FindStringSubmatch(w.spec); {
 	case n.Source != "":
 	case w.Version != "":
 		return sameVersion(n.Version, w.Version)

@@ -3,7 +3,6 @@ package lockfile
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,14 +12,14 @@ import (
 // A lineage is a project and then its parents, as far as they are in the repository.
 type lineage []*element
 
-var mavenProperty = regexp.MustCompile(`\$\{[^${}]+\}`)
+var mavenProperty = pattern(`\$\{[^${}]+\}`)
 
 // mavenPin returns the one version that a requirement of Maven's, Gradle's or NuGet's asks for, or "".
 func mavenPin(spec string) string {
 	if strings.HasPrefix(spec, "[") && strings.HasSuffix(spec, "]") {
 		spec = strings.TrimSpace(spec[1 : len(spec)-1])
 	}
-	if !versionShape.MatchString(spec) || spec == "LATEST" || spec == "RELEASE" || strings.HasPrefix(spec, "latest.") {
+	if !versionShape().MatchString(spec) || spec == "LATEST" || spec == "RELEASE" || strings.HasPrefix(spec, "latest.") {
 		return ""
 	}
 	return spec
@@ -68,7 +67,7 @@ func (poms lineage) property(name string) (string, bool) {
 	return "", false
 }
 
-func (poms lineage) value(text string) string { return expand(text, mavenProperty, poms.property) }
+func (poms lineage) value(text string) string { return expand(text, mavenProperty(), poms.property) }
 
 func (poms lineage) nameOf(dependency *element) string {
 	return poms.value(dependency.get("groupId") + ":" + dependency.get("artifactId"))

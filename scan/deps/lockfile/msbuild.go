@@ -3,7 +3,6 @@ package lockfile
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -29,8 +28,8 @@ type buildItem struct {
 }
 
 var (
-	buildProperty = regexp.MustCompile(`\$\([\w.-]+\)`)
-	fileAbove     = regexp.MustCompile(`(?:GetPathOfFileAbove\(|GetDirectoryNameOfFileAbove\([^,]*,)\s*'?([\w.-]+)`)
+	buildProperty = pattern(`\$\([\w.-]+\)`)
+	fileAbove     = pattern(`(?:GetPathOfFileAbove\(|GetDirectoryNameOfFileAbove\([^,]*,)\s*'?([\w.-]+)`)
 )
 
 func (r *Reader) buildOf(f file) (*build, error) {
@@ -79,8 +78,8 @@ func (b *build) gather(r *Reader, name string, parent *element, conditional bool
 			b.properties[key] = value
 		case parent.name == "ItemGroup":
 			b.items = append(b.items, buildItem{e, name, conditional})
-		case key == "import" && fileAbove.MatchString(e.get("Project")):
-			b.load(r, r.nearest(path.Dir(path.Dir(name)), fileAbove.FindStringSubmatch(e.get("Project"))[1]))
+		case key == "import" && fileAbove().MatchString(e.get("Project")):
+			b.load(r, r.nearest(path.Dir(path.Dir(name)), fileAbove().FindStringSubmatch(e.get("Project"))[1]))
 		case key == "import":
 			target := b.value(strings.ReplaceAll(e.get("Project"), "$(MSBuildThisFileDirectory)", "./"))
 			b.load(r, path.Join(path.Dir(name), strings.ReplaceAll(target, `\`, "/")))
@@ -91,7 +90,7 @@ func (b *build) gather(r *Reader, name string, parent *element, conditional bool
 }
 
 func (b *build) value(text string) string {
-	return expand(text, buildProperty, func(name string) (string, bool) {
+	return expand(text, buildProperty(), func(name string) (string, bool) {
 		value, known := b.properties[strings.ToLower(name)]
 		return value, known
 	})

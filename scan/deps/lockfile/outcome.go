@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -43,7 +42,11 @@ func (r *Reader) Read(item mirror.Item) scan.Outcome {
 	o := scan.Outcome{Item: item, Bucket: decide.Checked, Packages: tidy(format.ecosystem, got.packages)}
 	o.Within = map[string]int{"packages": len(o.Packages)}
 	var open []string
-	for _, p := range o.Packages {
+	for i := range o.Packages {
+		p := &o.Packages[i]
+		if p.Source == registry && r.Askable != nil && !r.Askable(*p) {
+			p.Source, p.Version = unpinned, ""
+		}
 		if p.Source != registry {
 			o.Within[p.Source]++
 		}
@@ -86,8 +89,8 @@ func some(names []string) string {
 }
 
 var (
-	nameShape    = regexp.MustCompile(`^[\w@][\w@/:.~+!'()*-]*$`)
-	versionShape = regexp.MustCompile(`^\w([\w.+!~-]*\w)?$`)
+	nameShape    = pattern(`^[\w@][\w@/:.~+!'()*-]*$`)
+	versionShape = pattern(`^\w([\w.+!~-]*\w)?$`)
 )
 
 // tidy spells packages as OSV does, and leaves one of each in the order of
@@ -102,7 +105,7 @@ func tidy(ecosystem string, packages []scan.Package) []scan.Package {
 	for _, p := range packages {
 		name := scan.Redact(p.Name)
 		p.Ecosystem, p.Source, p.Alias = ecosystem, cmp.Or(p.Source, registry), scan.Redact(p.Alias)
-		if p.Source == registry && (name != p.Name || !nameShape.MatchString(name) || !versionShape.MatchString(p.Version) || scan.Redact(p.Version) != p.Version) {
+		if p.Source == registry && (name != p.Name || !nameShape().MatchString(name) || !versionShape().MatchString(p.Version) || scan.Redact(p.Version) != p.Version) {
 			p.Source = unpinned
 		}
 		if p.Name = name; ecosystem == osv.PyPI {
@@ -129,11 +132,11 @@ func normal(ecosystem, name string) string {
 	return osv.Name{Ecosystem: ecosystem, Name: name}.Normal().Name
 }
 
-var developmentWord = regexp.MustCompile(`(?i)^(dev|devel|develop|development|tests?|testing|lint|linting|linters?|docs?|documentation|typing|types|mypy|coverage|ci|pre|commit|style|format|benchmarks?)$`)
+var developmentWord = pattern(`(?i)^(dev|devel|develop|development|tests?|testing|lint|linting|linters?|docs?|documentation|typing|types|mypy|coverage|ci|pre|commit|style|format|benchmarks?)$`)
 
 // forDevelopment reports whether the name of a group or file says so in every
 // word. One that we do not know may be production's.
 func forDevelopment(name string) bool {
 	words := strings.FieldsFunc(name, func(r rune) bool { return strings.ContainsRune("-_. ", r) })
-	return len(words) > 0 && !slices.ContainsFunc(words, func(word string) bool { return !developmentWord.MatchString(word) })
+	return len(words) > 0 && !slices.ContainsFunc(words, func(word string) bool { return !developmentWord().MatchString(word) })
 }

@@ -3,7 +3,6 @@ package lockfile
 import (
 	"encoding/json"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -38,20 +37,20 @@ func (n npmNeeds) wants(lineOf func(keys ...string) int) []want {
 }
 
 var (
-	exactSemver = regexp.MustCompile(`^[=v ]*(\d+\.\d+\.\d+(?:[-+][\w.+-]+)?)$`)
-	npmGit      = regexp.MustCompile(`^(git[+:@]|(github|gitlab|bitbucket|gist|ssh):|https?://([^/]*@)?(codeload\.)?(github|gitlab)\.com/[^@]*$|[\w.-]+/[\w.-]+(#|$))|\.git(#|$)`)
+	exactSemver = pattern(`^[=v ]*(\d+\.\d+\.\d+(?:[-+][\w.+-]+)?)$`)
+	npmGit      = pattern(`^(git[+:@]|(github|gitlab|bitbucket|gist|ssh):|https?://([^/]*@)?(codeload\.)?(github|gitlab)\.com/[^@]*$|[\w.-]+/[\w.-]+(#|$))|\.git(#|$)`)
 	// registryPath is how registries lay out tarballs. Old lockfiles leave off the host.
-	registryPath = regexp.MustCompile(`^(https?:)?/.*/(-|download)/(@[^/]+/)?[^/]+\.tgz`)
-	npmLocal     = regexp.MustCompile(`^((file|link|portal|workspace):|\.{0,2}/|\.{1,2}$|~/)`)
+	registryPath = pattern(`^(https?:)?/.*/(-|download)/(@[^/]+/)?[^/]+\.tgz`)
+	npmLocal     = pattern(`^((file|link|portal|workspace):|\.{0,2}/|\.{1,2}$|~/)`)
 )
 
 // npmSource tells where a range or a resolved address leads. It is empty for a registry.
 func npmSource(address string) string {
 	switch {
-	case registryPath.MatchString(address):
-	case npmLocal.MatchString(address):
+	case registryPath().MatchString(address):
+	case npmLocal().MatchString(address):
 		return workspace
-	case npmGit.MatchString(address):
+	case npmGit().MatchString(address):
 		return git
 	}
 	return ""
@@ -77,8 +76,8 @@ func npmPackage(name, spec string) scan.Package {
 	if p.Name != name {
 		p.Alias = name
 	}
-	if p.Source = npmSource(spec); exactSemver.MatchString(spec) {
-		p.Version = exactSemver.FindStringSubmatch(spec)[1]
+	if p.Source = npmSource(spec); exactSemver().MatchString(spec) {
+		p.Version = exactSemver().FindStringSubmatch(spec)[1]
 	}
 	return p
 }

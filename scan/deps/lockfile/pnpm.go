@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"path"
-	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -66,11 +65,11 @@ type pnpmDocument struct {
 }
 
 // oldPnpmKey is "/name/1.0.0_peers", of version 5.
-var oldPnpmKey = regexp.MustCompile(`^[^/@]*/((?:@[^/]+/)?[^/@]+)/(\d[^_/]*)(?:_|$)`)
+var oldPnpmKey = pattern(`^[^/@]*/((?:@[^/]+/)?[^/@]+)/(\d[^_/]*)(?:_|$)`)
 
 func (e pnpmEntry) locked(key string) scan.Package {
 	name, version := cutAt(strings.TrimPrefix(key, "/"))
-	if old := oldPnpmKey.FindStringSubmatch(key); old != nil {
+	if old := oldPnpmKey().FindStringSubmatch(key); old != nil {
 		name, version = old[1], old[2]
 	}
 	p := scan.Package{Name: cmp.Or(e.Name, name), Version: cmp.Or(e.Version, version), Source: npmSource(e.Resolution.Tarball), Development: e.Dev, Line: e.line}

@@ -2,7 +2,6 @@ package lockfile
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,14 +10,14 @@ import (
 )
 
 var (
-	pep508    = regexp.MustCompile(`^([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*(?:@\s*(\S+)\s*|\(?((?:\s*(?:===?|[~!<>]=|[<>])\s*[\w.*+!-]+\s*,?)*)\)?\s*)(;.*)?$`)
-	pythonPin = regexp.MustCompile(`(?:^|,)\s*===?\s*v?(\d[\w.+!-]*)\s*(?:,|$)`)
-	vcsScheme = regexp.MustCompile(`^(git|hg|svn|bzr)[+:]|^https?://([^/]*@)?(codeload\.)?(github|gitlab)\.com/`)
+	pep508    = pattern(`^([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*(?:@\s*(\S+)\s*|\(?((?:\s*(?:===?|[~!<>]=|[<>])\s*[\w.*+!-]+\s*,?)*)\)?\s*)(;.*)?$`)
+	pythonPin = pattern(`(?:^|,)\s*===?\s*v?(\d[\w.+!-]*)\s*(?:,|$)`)
+	vcsScheme = pattern(`^(git|hg|svn|bzr)[+:]|^https?://([^/]*@)?(codeload\.)?(github|gitlab)\.com/`)
 )
 
 // requirement reads a line of PEP 508.
 func requirement(line string) (w want, valid bool) {
-	parts := pep508.FindStringSubmatch(strings.TrimSpace(line))
+	parts := pep508().FindStringSubmatch(strings.TrimSpace(line))
 	if parts == nil {
 		return w, false
 	}
@@ -30,21 +29,21 @@ func requirement(line string) (w want, valid bool) {
 }
 
 func pinOf(specifiers string) string {
-	if pin := pythonPin.FindStringSubmatch(specifiers); pin != nil {
+	if pin := pythonPin().FindStringSubmatch(specifiers); pin != nil {
 		return pin[1]
 	}
 	return ""
 }
 
-var wheelName = regexp.MustCompile(`/([\w.]+)-(\d[\w.+!]*)-[^/]*\.whl([#?]|$)`)
+var wheelName = pattern(`/([\w.]+)-(\d[\w.+!]*)-[^/]*\.whl([#?]|$)`)
 
 // addressed gives the source of a URL or path, and the version that a wheel's name states.
 func addressed(address string) (source, version string) {
 	remote := strings.HasPrefix(address, "http")
-	switch wheel := wheelName.FindStringSubmatch(address); {
+	switch wheel := wheelName().FindStringSubmatch(address); {
 	case remote && wheel != nil:
 		return "", wheel[2]
-	case vcsScheme.MatchString(address):
+	case vcsScheme().MatchString(address):
 		return git, ""
 	case remote:
 		return unpinned, ""

@@ -27,10 +27,11 @@ func poetryLock(_ *Reader, f file) (*lock, error) {
 	if doc.Metadata == nil {
 		l.faults = []string{"it is cut short: the [metadata] table at its end is missing"}
 	}
+	lineOf := f.entryLines()
 	for _, p := range doc.Package {
 		l.flagged = l.flagged || len(p.Groups) > 0
 		l.add(scan.Package{
-			Name: p.Name, Version: p.Version, Source: map[string]string{"git": git, "directory": workspace, "file": workspace}[p.Source.Type],
+			Name: p.Name, Version: p.Version, Line: lineOf(p.Name), Source: map[string]string{"git": git, "directory": workspace, "file": workspace}[p.Source.Type],
 			Development: p.Category == "dev" || len(p.Groups) > 0 && !slices.ContainsFunc(p.Groups, func(group string) bool { return !forDevelopment(group) }),
 		})
 	}
@@ -70,8 +71,9 @@ func uvLock(_ *Reader, f file) (*lock, error) {
 	for _, name := range doc.Manifest.Excludes {
 		l.excused[textOf(name)] = true
 	}
+	lineOf := f.entryLines()
 	for _, p := range doc.Package {
-		l.add(scan.Package{Name: p.Name, Version: p.Version, Source: sourceOf(p.Source)})
+		l.add(scan.Package{Name: p.Name, Version: p.Version, Source: sourceOf(p.Source), Line: lineOf(p.Name)})
 	}
 	for _, name := range doc.Manifest.Members {
 		l.needed(textOf(name), "")
@@ -111,8 +113,9 @@ func pyLock(_ *Reader, f file) (*lock, error) {
 	l := newLock(osv.PyPI)
 	// It need not have a graph, so a tool's need may be production's too. One with another name is for a part of the project.
 	l.flagged, l.lean, l.manifests[path.Join(f.dir(), "pyproject.toml")] = true, true, f.name() == "pylock.toml"
+	lineOf := f.entryLines()
 	for _, p := range doc.Packages {
-		l.add(scan.Package{Name: textOf(p["name"]), Version: textOf(p["version"]), Source: sourceOf(p)})
+		l.add(scan.Package{Name: textOf(p["name"]), Version: textOf(p["version"]), Source: sourceOf(p), Line: lineOf(textOf(p["name"]))})
 	}
 	return l, nil
 }

@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"secrev/decide"
 	"secrev/mirror"
@@ -22,8 +23,11 @@ const MaxSize = 32 << 20
 
 // A Reader reads the files of one tree, for one goroutine.
 type Reader struct {
-	ctx  context.Context
-	tree *mirror.View
+	ctx     context.Context
+	tree    *mirror.View
+	extract Extractor
+	// Askable, if set, turns a package that it refuses into an unpinned one.
+	Askable func(scan.Package) bool
 
 	// locks and manifests remember what was parsed, since a workspace shares them.
 	locks     map[string]parsed[*lock]
@@ -39,9 +43,12 @@ type parsed[T any] struct {
 	err   error
 }
 
-// NewReader returns a reader that works until ctx ends.
-func NewReader(ctx context.Context, tree *mirror.View) *Reader {
-	return &Reader{ctx: ctx, tree: tree, locks: map[string]parsed[*lock]{}, manifests: map[string]parsed[*manifest]{}, consulted: map[string]bool{}}
+// NewReader returns a reader that works until ctx ends. extract may be nil.
+func NewReader(ctx context.Context, tree *mirror.View, extract Extractor) *Reader {
+	return &Reader{
+		ctx: ctx, tree: tree, extract: extract,
+		locks: map[string]parsed[*lock]{}, manifests: map[string]parsed[*manifest]{}, consulted: map[string]bool{},
+	}
 }
 
 // A file is a path with its text, in UTF-8 and with LF line ends.
@@ -63,6 +70,11 @@ func (f file) lineOf(word string) int {
 		return 0
 	}
 	return 1 + bytes.Count(f.text[:at[0]], []byte("\n"))
+}
+
+// pattern compiles on first use, since a hook pays for all that is done at start-up.
+func pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }
 
 var errAbsent = errors.New("it is not in the repository")
@@ -90,7 +102,7 @@ func (r *Reader) fail(err error) {
 	}
 }
 
-var conflictMark = regexp.MustCompile(`(?m)^(<{7}|>{7})( |$)`)
+var conflictMark = pattern(`(?m)^(<{7}|>{7})( |$)`)
 
 func (r *Reader) open(name string) (file, error) {
 	item, exists := r.find(name)
@@ -109,7 +121,7 @@ func (r *Reader) open(name string) (file, error) {
 	switch {
 	case bytes.IndexByte(text, 0) >= 0:
 		err = errors.New("it is not text; save it as UTF-8")
-	case (bytes.Contains(text, []byte("<<<<<<<")) || bytes.Contains(text, []byte(">>>>>>>"))) && conflictMark.Match(text):
+	case (bytes.Contains(text, []byte("<<<<<<<")) || bytes.Contains(text, []byte(">>>>>>>"))) && conflictMark().Match(text):
 		err = errors.New("it holds an unresolved merge conflict")
 	}
 	return file{name, text}, err

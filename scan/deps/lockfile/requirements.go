@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -19,15 +18,17 @@ type pipList struct {
 	constraints     map[string][]string
 	faults, unknown []string
 	seen            map[string]bool
+	// manifest is set for an .in file.
+	manifest bool
 }
 
 var (
-	pipComment = regexp.MustCompile(`(^|\s)#.*`)
-	pipInclude = regexp.MustCompile(`^(?:-([rc])\s*|--(r)equirement[\s=]+|--(c)onstraint[\s=]+)["']?([^"']+)["']?$`)
-	pipEditing = regexp.MustCompile(`^(-e\s*|--editable[\s=]+)`)
-	pipOptions = regexp.MustCompile(`\s--?[a-zA-Z].*`)
-	pipAddress = regexp.MustCompile(`^([\w+]+:\S|[./~$]|[\w.-]+[/\\]|\S+\.(whl|zip|tar\.gz)(\s|$))`)
-	pipEgg     = regexp.MustCompile(`[#&]egg=([\w.-]+)`)
+	pipComment = pattern(`(^|\s)#.*`)
+	pipInclude = pattern(`^(?:-([rc])\s*|--(r)equirement[\s=]+|--(c)onstraint[\s=]+)["']?([^"']+)["']?$`)
+	pipEditing = pattern(`^(-e\s*|--editable[\s=]+)`)
+	pipOptions = pattern(`\s--?[a-zA-Z].*`)
+	pipAddress = pattern(`^([\w+]+:\S|[./~$]|[\w.-]+[/\\]|\S+\.(whl|zip|tar\.gz)(\s|$))`)
+	pipEgg     = pattern(`[#&]egg=([\w.-]+)`)
 )
 
 // An inclusion says how a file came to be read.
@@ -39,7 +40,7 @@ type inclusion struct {
 }
 
 func (r *Reader) pipListOf(f file) *pipList {
-	list := &pipList{constraints: map[string][]string{}, seen: map[string]bool{f.path: true}}
+	list := &pipList{constraints: map[string][]string{}, seen: map[string]bool{f.path: true}, manifest: path.Ext(f.path) == ".in"}
 	list.read(r, f, inclusion{}, forPipDevelopment(f.path))
 	return list
 }
@@ -47,8 +48,8 @@ func (r *Reader) pipListOf(f file) *pipList {
 func (list *pipList) read(r *Reader, f file, how inclusion, development bool) {
 	lines := f.lines()
 	for i := 0; i < len(lines); i++ {
-		number, line := i+1, pipComment.ReplaceAllString(lines[i], "")
-		for ; strings.HasSuffix(line, `\`); line += pipComment.ReplaceAllString(lines[i], "") {
+		number, line := i+1, pipComment().ReplaceAllString(lines[i], "")
+		for ; strings.HasSuffix(line, `\`); line += pipComment().ReplaceAllString(lines[i], "") {
 			if line, i = line[:len(line)-1], i+1; i == len(lines) || i == len(lines)-1 && lines[i] == "" {
 				list.faults = append(list.faults, f.name()+" is cut short: its last line is continued")
 				break
@@ -56,15 +57,15 @@ func (list *pipList) read(r *Reader, f file, how inclusion, development bool) {
 		}
 		line = strings.TrimSpace(line)
 		inner := inclusion{cmp.Or(how.line, number), how.constraint, how.elsewhere}
-		if parts := pipInclude.FindStringSubmatch(line); parts != nil {
+		if parts := pipInclude().FindStringSubmatch(line); parts != nil {
 			inner.constraint = inner.constraint || parts[1]+parts[3] == "c"
 			list.include(r, f, parts[4], inner, development)
 			continue
 		}
-		if line = pipEditing.ReplaceAllString(line, ""); line == "" || line[0] == '-' {
+		if line = pipEditing().ReplaceAllString(line, ""); line == "" || line[0] == '-' {
 			continue
 		}
-		switch w, valid := pipWant(pipOptions.ReplaceAllString(line, "")); {
+		switch w, valid := pipWant(pipOptions().ReplaceAllString(line, "")); {
 		case !valid:
 			list.faults = append(list.faults, fmt.Sprintf("line %d of %s is not a requirement", number, f.name()))
 		case !how.constraint:
@@ -88,8 +89,9 @@ func (list *pipList) include(r *Reader, from file, target string, how inclusion,
 	}
 	list.seen[visit] = true
 	f, err := r.open(name)
-	// A file that is named for development, and that production includes, is production's too.
-	if ours(name) {
+	// Only a file of the same sort is sure to be read as pip reads it. One that is
+	// named for development, and that production includes, is production's too.
+	if kindsOf(name)&scan.Requirements != 0 || list.manifest && ours(name) && path.Ext(name) == ".in" {
 		how.elsewhere = development || !forPipDevelopment(name)
 	}
 	switch {
@@ -98,7 +100,7 @@ func (list *pipList) include(r *Reader, from file, target string, how inclusion,
 	case err != nil:
 		list.faults = append(list.faults, fmt.Sprintf("it includes %s: %v", name, err))
 	default:
-		if !ours(name) && includable[path.Ext(name)] == "" {
+		if includable[path.Ext(name)] == "" {
 			list.unknown = append(list.unknown, "a change to "+name+" alone starts no scan; end its name with .txt")
 		}
 		list.read(r, f, how, development)
@@ -107,28 +109,28 @@ func (list *pipList) include(r *Reader, from file, target string, how inclusion,
 
 // pipWant also takes an address with no name. It keeps none of the address but its last part.
 func pipWant(line string) (want, bool) {
-	if !pipAddress.MatchString(line) {
+	if !pipAddress().MatchString(line) {
 		return requirement(line)
 	}
 	address := strings.Fields(line)[0]
 	w := want{Package: scan.Package{Name: "unnamed"}, optional: true}
 	w.Source, w.Version = addressed(address)
-	if named := cmp.Or(pipEgg.FindString(address), wheelName.FindString(address)); named != "" {
-		w.Name = append(pipEgg.FindStringSubmatch(address), wheelName.FindStringSubmatch(address)...)[1]
-	} else if last := lastPart.FindStringSubmatch(address); last != nil {
+	if named := cmp.Or(pipEgg().FindString(address), wheelName().FindString(address)); named != "" {
+		w.Name = append(pipEgg().FindStringSubmatch(address), wheelName().FindStringSubmatch(address)...)[1]
+	} else if last := lastPart().FindStringSubmatch(address); last != nil {
 		w.Name = last[1]
 	}
 	return w, true
 }
 
 var (
-	lastPart = regexp.MustCompile(`^(?:[\w+]+://[^/]*)?[^?#@]*/(\w[\w-]*)[^/]*$`)
-	pipWords = regexp.MustCompile(`(?i)requirements?|constraints?`)
+	lastPart = pattern(`^(?:[\w+]+://[^/]*)?[^?#@]*/(\w[\w-]*)[^/]*$`)
+	pipWords = pattern(`(?i)requirements?|constraints?`)
 )
 
 // forPipDevelopment goes by a file's name or folder: requirements-dev.txt, docs/requirements.txt.
 func forPipDevelopment(name string) bool {
-	stem := pipWords.ReplaceAllString(strings.TrimSuffix(path.Base(name), path.Ext(name)), "")
+	stem := pipWords().ReplaceAllString(strings.TrimSuffix(path.Base(name), path.Ext(name)), "")
 	folder := path.Base(path.Dir(name))
 	// A folder named dev may be a deployment.
 	return forDevelopment(stem) || stem == "" && slices.Contains([]string{"doc", "docs", "test", "tests"}, folder)
@@ -140,7 +142,7 @@ func requirements(r *Reader, f file) (reading, error) {
 	got := reading{faults: list.faults, unknown: list.unknown}
 	stem := strings.TrimSuffix(f.path, path.Ext(f.path))
 	var partner *pipList
-	isManifest := path.Ext(f.path) == ".in"
+	isManifest := list.manifest
 	if other, err := r.open(stem + map[bool]string{true: ".txt", false: ".in"}[isManifest]); err == nil {
 		partner = r.pipListOf(other)
 	}

@@ -3,6 +3,7 @@ package lockfile
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 )
@@ -14,6 +15,23 @@ func (f file) decodeTOML(into any) error {
 		return fmt.Errorf("line %d: %w", line, err)
 	}
 	return err
+}
+
+// entryLines returns a function that gives, call by call, the line of each entry with a name.
+func (f file) entryLines() func(name string) int {
+	lines := map[string][]int{}
+	for i, line := range f.lines() {
+		if name, found := strings.CutPrefix(line, "name = "); found {
+			name = strings.Trim(name, `"' `)
+			lines[name] = append(lines[name], i+1)
+		}
+	}
+	return func(name string) (line int) {
+		if left := lines[name]; len(left) > 0 {
+			line, lines[name] = left[0], left[1:]
+		}
+		return line
+	}
 }
 
 // fieldsOf reads a dependency that is a table, or a string that stands for its version.
