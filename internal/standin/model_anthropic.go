@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 
 	"secrev/scan/model"
@@ -39,10 +40,11 @@ func (b *anthropicBlocks) UnmarshalJSON(raw []byte) error {
 }
 
 func (a anthropicAPI) admit(h http.Header) (int, string) {
+	// The SDK sends its key as a bearer token from version 2 on. Both at once are refused.
 	switch {
-	case h.Get("X-Api-Key") != a.key || h.Get("Authorization") != "":
+	case h.Get("X-Api-Key")+strings.TrimPrefix(h.Get("Authorization"), "Bearer ") != a.key:
 		return http.StatusUnauthorized, "invalid x-api-key"
-	case h.Get("Anthropic-Version") != "2023-06-01":
+	case !slices.Contains([]string{"2023-06-01", "2026-10-21"}, h.Get("Anthropic-Version")):
 		return http.StatusBadRequest, "anthropic-version: header is required"
 	}
 	return 0, ""

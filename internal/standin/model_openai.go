@@ -36,6 +36,7 @@ func (openaiAPI) read(raw []byte) (p modelPrompt, err error) {
 		MaxTokens           int `json:"max_tokens"`
 		MaxCompletionTokens int `json:"max_completion_tokens"`
 		Store               *bool
+		Stream              bool
 		Tools               []struct {
 			Type     string
 			Function struct {
@@ -50,6 +51,7 @@ func (openaiAPI) read(raw []byte) (p modelPrompt, err error) {
 	}
 	p.Model, p.MaxTokens = body.Model, cmp.Or(body.MaxCompletionTokens, body.MaxTokens)
 	p.violatedIf(!off(body.Store), "provider-side storage is not turned off")
+	p.violatedIf(body.Stream, "a stream is asked for, which this stand-in does not send")
 	p.violatedIf(body.sampling != sampling{}, "a sampling parameter is set")
 	for i, t := range body.Tools {
 		if t.Type != "function" {
