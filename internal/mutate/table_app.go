@@ -17,7 +17,7 @@ var ofTheApp = []mutation{
 		"app/github", "TestADoubtfulListIsAnError/got_1_of_2", "got <nil>"},
 	{"unbucketed-repository", "a repository in no bucket is an alarm",
 		"app/night/alarms.go", "n != s.Expected", "n > s.Expected",
-		"app/night", "TestRepositoryInNoBucketIsAnAlarm", "one lost:"},
+		"app/night", "TestBucketsMustAddUpEitherWay", "and 1 are accounted for"},
 	{"overwrite-mark", "of two workers, only one saves",
 		"app/store/marks.go", " WHERE marks.version = $3", "",
 		"app/store", "TestSecondWorkerSavesNothing", "want the second to conflict"},
