@@ -163,26 +163,38 @@ func byInterpreter(text []byte) Kinds {
 	return OtherSource
 }
 
-// hasKey reports whether a JSON or YAML document has a key at its top level.
+// hasKey reports whether any JSON or YAML document in text has a key at its top level.
 func hasKey(text []byte, key string) bool {
 	quoted := `["']?` + regexp.QuoteMeta(key) + `["']?\s*:`
-	if start := bytes.TrimSpace(text); len(start) > 1 && (start[0] == '{' || start[0] == '[') && !bytes.ContainsAny(start[1:2], "{%#") {
-		text = outerLevel(start)
-		quoted = `[{,]\s*` + quoted
-	} else {
-		quoted = `(?m)^` + regexp.QuoteMeta(string(margin(text))) + quoted
-	}
-	return regexp.MustCompile(quoted).Match(text)
-}
-
-// margin returns the indentation of a YAML document's first key.
-func margin(text []byte) []byte {
-	for line := range bytes.Lines(text) {
-		if rest := bytes.TrimSpace(line); len(rest) > 0 && rest[0] != '#' && rest[0] != '%' && !bytes.HasPrefix(rest, []byte("---")) {
-			return line[:len(line)-len(bytes.TrimLeft(line, " "))]
+	inFlow, inBlock := regexp.MustCompile(`[{,]\s*(#.*\s*)*`+quoted), regexp.MustCompile(`^`+quoted)
+	for document := range bytes.SplitSeq(append([]byte("\n"), text...), []byte("\n---")) {
+		document = withoutPreface(document)
+		start := bytes.TrimSpace(document)
+		if len(start) > 1 && (start[0] == '{' || start[0] == '[') && !bytes.ContainsAny(start[1:2], "{%#") {
+			if inFlow.Match(outerLevel(start)) {
+				return true
+			}
+			continue
+		}
+		margin := document[:len(document)-len(bytes.TrimLeft(document, " "))]
+		for line := range bytes.Lines(document) {
+			if rest, level := bytes.CutPrefix(line, margin); level && inBlock.Match(rest) {
+				return true
+			}
 		}
 	}
-	return nil
+	return false
+}
+
+// withoutPreface returns a YAML document from its first line that is no comment or directive.
+func withoutPreface(document []byte) []byte {
+	for line := range bytes.Lines(document) {
+		if rest := bytes.TrimSpace(line); len(rest) > 0 && rest[0] != '#' && rest[0] != '%' {
+			break
+		}
+		document = document[len(line):]
+	}
+	return document
 }
 
 // outerLevel returns JSON without what is nested in its outermost value.
