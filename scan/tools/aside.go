@@ -2,6 +2,7 @@ package tools
 
 import (
 	"bytes"
+	"path"
 	"strings"
 
 	"secrev/decide"
@@ -15,14 +16,35 @@ const (
 	largeBundle = 32 << 10
 )
 
-// asideOf says why a flaw in a file is listed and does not block, if there is a
-// reason: the file is a test, an example, vendored or minified.
-func asideOf(f *file) string {
-	if name := strings.ToLower(f.item.Path); strings.HasSuffix(name, ".min.js") || strings.HasSuffix(name, "-min.js") {
-		return inMinified
-	}
-	return secrets.Aside(f.item.Path)
+var (
+	// A word in a name is not enough: blood_sample.py and TestResultController.java are the product.
+	testName    = pattern(`^(test[_.-]|tests\.|testing\.|test([uU]til|[hH]elper)|conftest\.py$)|[_.-](tests?|unittest|mock)\.|[_.-]spec\.[cm]?[jt]sx?$|Tests?\.(java|cs)$`)
+	exampleName = pattern(`^(examples?|sample)\.|\.(example|sample)\.`)
+	// notAFolder matches a Java package, such as com.example.demo, and the name of a deployed environment.
+	notAFolder = pattern(`/src/main/(java|kotlin)/.*|/(envs?|environments?|overlays|stages|accounts|clusters)/[^/]+`)
+)
+
+// excuseOf says why flaws in a folder do not block, if it holds tests, examples or vendored code.
+func excuseOf(dir string) string {
+	return secrets.Aside(path.Join(notAFolder().ReplaceAllString("/"+dir+"/", "/"), "main")[1:])
 }
+
+// asideOf says why a flaw in a source file is listed and does not block, if
+// there is a reason: the file is a test, an example, vendored or minified.
+func asideOf(f *file) string {
+	switch name := path.Base(f.item.Path); {
+	case strings.HasSuffix(strings.ToLower(name), ".min.js") || strings.HasSuffix(strings.ToLower(name), "-min.js"):
+		return inMinified
+	case testName().MatchString(name):
+		return excuseOf("tests")
+	case exampleName().MatchString(name):
+		return excuseOf("examples")
+	}
+	return f.excuse()
+}
+
+// excuse goes by the folder alone, as befits infrastructure: stack.template is deployed.
+func (f *file) excuse() string { return excuseOf(path.Dir(f.item.Path)) }
 
 // isMinified reports whether a line is long and dense with code, as one of data is not.
 func isMinified(line []byte) bool {

@@ -2,13 +2,11 @@ package tools
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 
 	"secrev/decide"
 	"secrev/scan"
-	"secrev/scan/secrets"
 )
 
 // A flaw is one thing that is wrong with infrastructure, however many of a tool's rules see it.
@@ -65,12 +63,6 @@ func (f *file) reportFlaw(w flaw, rule string, r resource, excuse string) {
 	}
 	f.findings = append(f.findings, finding)
 }
-
-// excuseOf says why flaws in a folder do not block, if it holds tests, examples
-// or vendored code. A file's name is no excuse: stack.template is deployed.
-func excuseOf(dir string) string { return secrets.Aside(path.Join(dir, "main")) }
-
-func (f *file) excuse() string { return excuseOf(path.Dir(f.item.Path)) }
 
 // markUnparsed makes a file a gap, unless nothing in it could have blocked.
 func (f *file) markUnparsed(detail, excuse string) {
