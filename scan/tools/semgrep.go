@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -45,41 +44,19 @@ func semgrep(s *settings) adapter {
 	return a
 }
 
-func prepareSource(f *file) {
-	extension := path.Ext(f.name)
-	stem := strings.TrimSuffix(f.name, extension)
-	// semgrep skips a.min.js and a.d.ts even when it is given them by name.
-	if strings.HasSuffix(stem, ".min") || strings.HasSuffix(stem, ".d") {
-		stem += "_"
-	}
-	f.name = stem + strings.ToLower(extension)
-	for _, l := range languages {
-		if extension := path.Ext(f.name); f.kinds&l.kind != 0 && (extension == ".cts" || extension == ".mts") {
-			f.name += ".ts"
-		} else if f.kinds&l.kind != 0 && l.extensions != nil && !slices.Contains(l.extensions, extension) {
-			f.name += l.extensions[0]
-		}
-	}
-	// A lone carriage return ends a comment for Python, Node and Java, and not for semgrep.
-	if bytes.Count(f.text, []byte("\r")) > bytes.Count(f.text, []byte("\r\n")) {
-		f.text = []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(f.text)))
-	}
-	setBundleAside(f)
-}
-
 type semgrepReport struct {
 	Results []semgrepResult
 	Errors  []semgrepError
 	Paths   *struct{ Scanned []string }
 	Time    struct {
 		// Unfinished has the functions in which it stopped following data, and gave no error.
-		Unfinished []struct {
-			Location struct {
-				Path  string
-				Start position
-			}
-		} `json:"fixpoint_timeouts"`
+		Unfinished []struct{ Location function } `json:"fixpoint_timeouts"`
 	}
+}
+
+type function struct {
+	Path  string
+	Start position
 }
 
 type position struct{ Line, Offset int }
@@ -108,9 +85,29 @@ func runSemgrep(ctx context.Context, b *batch, s *settings) error {
 	if err != nil {
 		return err
 	}
-	config, err := b.write("rules.json", rules)
+	report, err := execSemgrep(ctx, b, s, "rules.json", rules, b.args())
 	if err != nil {
 		return err
+	}
+	for _, name := range report.Paths.Scanned {
+		b.file(name).mark(decide.Checked, "")
+	}
+	for _, e := range report.Errors {
+		e.mark(b.file(e.Path))
+	}
+	more, err := finishFunctions(ctx, b, s, rules, report)
+	if err != nil {
+		return err
+	}
+	reportMatches(b, append(report.Results, more...))
+	return nil
+}
+
+// execSemgrep applies rules, which it saves under a name, and the operator's, to some of a batch's files.
+func execSemgrep(ctx context.Context, b *batch, s *settings, name string, rules []byte, files []string) (report semgrepReport, _ error) {
+	config, err := b.write(name, rules)
+	if err != nil {
+		return report, err
 	}
 	// --experimental keeps to the native program, which starts ten times sooner.
 	// Files that are named pass no ignore list.
@@ -121,39 +118,23 @@ func runSemgrep(ctx context.Context, b *batch, s *settings) error {
 	for _, rules := range slices.Concat([]string{config}, s.ruleFolders, s.registryRules) {
 		args = append(args, "--config", rules)
 	}
-	out, err := b.exec(ctx, append(args, b.args()...)...)
+	out, err := b.exec(ctx, append(args, files...)...)
 	if err != nil {
-		return err
+		return report, err
 	}
-	var report semgrepReport
 	err = b.decode(out, &report)
 	if err != nil {
 		_ = json.Unmarshal(out.Stdout, &report) // It may say what is wrong with a rule.
 	}
 	for _, e := range report.Errors {
 		if e.Path == "" || slices.ContainsFunc(s.ruleFolders, func(folder string) bool { return strings.HasPrefix(e.Path, folder) }) {
-			return fmt.Errorf("semgrep could not apply its rules: %s", b.unquote(e.Message))
+			return report, fmt.Errorf("semgrep could not apply its rules: %s", b.unquote(e.Message))
 		}
 	}
-	if err != nil {
-		return err
-	} else if report.Paths == nil || report.Results == nil {
-		return b.garbled()
+	if err == nil && (report.Paths == nil || report.Results == nil) {
+		err = b.garbled()
 	}
-	for _, name := range report.Paths.Scanned {
-		b.file(name).mark(decide.Checked, "")
-	}
-	for _, e := range report.Errors {
-		e.mark(b.file(e.Path))
-	}
-	for _, function := range report.Time.Unfinished {
-		if f := b.file(function.Location.Path); f.bucket != "" {
-			f.mark(decide.Partial, fmt.Sprintf("semgrep ran out of time to follow data, at line %d", function.Location.Start.Line))
-			f.unsteady = true
-		}
-	}
-	reportMatches(b, report.Results)
-	return nil
+	return report, err
 }
 
 // mark says what an error means for its file. The message is not used, since it quotes the file.

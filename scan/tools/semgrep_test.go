@@ -153,20 +153,50 @@ func TestSemgrepReadsEveryExtensionThatItClaims(t *testing.T) {
 	same(t, "result", summary(judgeFiles(t, content, newTool(t, "semgrep", nil))), "PASS expected=33 checked=33")
 }
 
-// What runs out of time depends on the machine, so these reports are written out.
-func TestSemgrepRunningOutOfTimeIsShownAndNotCached(t *testing.T) {
+// What runs out of time depends on the machine, so these reports are written out. Each
+// file is cut short in its batch. Alone, and with no rule that only lists, it does as its name says.
+const hurriedSemgrep = `#!/bin/sh
+for last; do :; done
+cut() { echo "{\"location\": {\"path\": \"$1\", \"start\": {\"line\": $2}}}"; }
+if ! echo "$@" | grep -q blocking.json; then
+	echo '{"results": [], "paths": {"scanned": ["'$last'"]}, "time": {"fixpoint_timeouts": ['$(cut $last 1)']}}'
+	exit
+fi
+grep -q '"MEDIUM"' ../blocking.json && exit 7
+scanned='"'$last'"'
+case $last in
+*flawed.py) results='{"check_id": "r", "path": "'$last'", "start": {"line": 2}, "end": {"line": 2}, "extra": {"severity": "HIGH"}}' ;;
+*slow.py) cuts=$(cut $last 1) ;;
+*elsewhere.py) cuts=$(cut $last 2) ;;
+*skipped.py) scanned= ;;
+*stuck.py) errors='{"type": "Timeout", "path": "'$last'", "rule_id": "slow"}' ;;
+esac
+echo '{"results": ['$results'], "errors": ['$errors'], "paths": {"scanned": ['$scanned']}, "time": {"fixpoint_timeouts": ['$cuts']}}'`
+
+func TestAFunctionThatSemgrepCutShortIsReadAgainOrIsAGap(t *testing.T) {
 	t.Parallel()
-	dir, r := t.TempDir(), gittest.Folder(t)
-	writeProgram(t, filepath.Join(dir, "semgrep"), `#!/bin/sh
-echo '{"results": [], "paths": {"scanned": ["0/a.py", "1/b.py", "2/c.py"]},
-  "errors": [{"type": "Timeout", "level": "warn", "path": "1/b.py", "rule_id": "slow"}],
-  "time": {"fixpoint_timeouts": [{"location": {"path": "0/a.py", "start": {"line": 7}}}]}}'`)
-	r.Write(files{"a.py": "1", "b.py": "2", "c.py": "3"})
-	g := gateOf(newTool(t, "semgrep", env{"SECREV_TOOLS_DIR": dir}))
-	g.CacheDir = t.TempDir()
-	result := judge(t, g, r, "")
-	same(t, "result", []any{summary(result), result.Partial[0].Detail, result.Findings[0].Note},
-		"[INCOMPLETE expected=3 checked=1 partial=1 failed=1 gap:failed@b.py semgrep ran out of time to follow data, at line 7 semgrep gave up on it: Timeout slow]")
-	same(t, "only c.py is cached, and so not given again", summary(judge(t, g, r, "")),
-		"INCOMPLETE expected=3 checked=1 partial=1 failed=1 unexpected=1 cached=1 gap:unexpected@2/c.py gap:failed@b.py")
+	dir := t.TempDir()
+	writeProgram(t, filepath.Join(dir, "semgrep"), hurriedSemgrep)
+	for name, want := range map[string]string{
+		"flawed.py":     "BLOCK expected=1 partial=1 blocking:r@flawed.py:2",
+		"elsewhere.py":  "PASS expected=1 partial=1",
+		"tests/slow.py": "PASS expected=1 partial=1",
+		"slow.py":       "INCOMPLETE expected=1 failed=1 gap:failed@slow.py",
+		"skipped.py":    "INCOMPLETE expected=1 failed=1 gap:failed@skipped.py",
+		"stuck.py":      "INCOMPLETE expected=1 failed=1 gap:failed@stuck.py",
+	} {
+		same(t, name, summary(judgeFiles(t, files{name: "def f():\n    g()\n"}, newTool(t, "semgrep", env{"SECREV_TOOLS_DIR": dir}))), want)
+	}
+}
+
+func TestNoCodeHidesFromSemgrepInAComment(t *testing.T) {
+	t.Parallel()
+	rules := withRules(t, "rules: [{id: risky, languages: [java, csharp], severity: HIGH, message: m, pattern: risky(...)}]")
+	same(t, "result", summary(judgeFiles(t, files{
+		"A.java":   "class A { void f() { // note\\uu000A risky(1);\n}}\n",
+		"B.java":   `class B { String s = "//\\u000a"; }`,
+		"A.cs":     "class A { void f() { // note\u2028 risky(1);\n}}\n",
+		"a.py":     "#!/usr/bin/python\n# -*- coding: UTF-7 -*-\n# +AAo-risky(1)\n",
+		"plain.py": "# coding: latin-1\n\n# coding: utf-7\n",
+	}, newTool(t, "semgrep", rules))), "BLOCK expected=5 checked=4 unparsed=1 blocking:risky@A.cs:2,A.java:2 gap:unparsed@a.py")
 }
