@@ -2,7 +2,9 @@ package deep
 
 import (
 	"context"
+	"errors"
 	"slices"
+	"strings"
 
 	"secrev/decide"
 	"secrev/scan/proof"
@@ -41,8 +43,12 @@ func (j *job) detect(ctx context.Context, b batch) {
 func (j *job) ask(ctx context.Context, pieces []piece, pass string) (fits bool) {
 	var claims []proof.Claim
 	t := j.detection(pieces, pass)
+	hadFindings := false
 	t.Accept = func(answer string, _ bool) (err error) {
-		claims, err = claimsIn(answer)
+		if claims, err = claimsIn(answer); err == nil && len(claims) == 0 && hadFindings {
+			return errors.New("it dropped its findings instead of mending them")
+		}
+		hadFindings = strings.Contains(answer, `"title"`)
 		return err
 	}
 	err := j.caller.Converse(ctx, t)

@@ -69,8 +69,8 @@ func (r *Review) prepare(ctx context.Context, c mirror.Comparison, items []mirro
 		if f == nil {
 			f = &shown.File{Item: item, Err: errors.New("the tree does not list it")}
 		}
-		longest := longestLine(f)
-		minified := kinds[item.Path]&scan.JavaScript != 0 && (longest > minifiedLine && longest > len(f.Text)/4 || strings.HasSuffix(item.Path, ".min.js"))
+		longest, packed := longLines(f)
+		minified := kinds[item.Path]&scan.JavaScript != 0 && (packed > len(f.Text)*9/10 || strings.HasSuffix(item.Path, ".min.js"))
 		u := &unit{File: f, hints: byPath[item.Path], aside: minified || secrets.Aside(item.Path) != ""}
 		if o, unread := u.unreadable(longest); unread {
 			o.Item, o.Commit = itemOf(item), c.Commit
@@ -88,11 +88,14 @@ func (r *Review) prepare(ctx context.Context, c mirror.Comparison, items []mirro
 // minifiedLine is a length of line that nobody writes.
 const minifiedLine = 2000
 
-func longestLine(f *shown.File) (longest int) {
+// longLines returns the length of a file's longest line, and that of all its minified ones.
+func longLines(f *shown.File) (longest, packed int) {
 	for line := range strings.Lines(f.Text) {
-		longest = max(longest, len(line))
+		if longest = max(longest, len(line)); len(line) > minifiedLine {
+			packed += len(line)
+		}
 	}
-	return longest
+	return longest, packed
 }
 
 // unreadable returns the outcome of a file that cannot be sent.

@@ -3,8 +3,8 @@ package deep
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
+	"strings"
 
 	"secrev/decide"
 	"secrev/scan"
@@ -19,11 +19,11 @@ const (
 	overlap    = 20
 )
 
-// entryPoint finds where common frameworks take a request, an event or a message.
-var entryPoint = regexp.MustCompile(`@\w+\.(route|get|post|put|patch|delete|websocket)\(|\b(app|router|server)\.(get|post|put|patch|delete|all|use)\(|` +
-	`http\.ResponseWriter|\*gin\.Context|echo\.Context|\[(Http(Get|Post|Put|Patch|Delete)|ApiController)|\.Map(Get|Post|Put|Delete)\(|` +
-	`@(Get|Post|Put|Patch|Delete|Request)(Mapping)?\(|HttpServletRequest|urlpatterns|\(request[,:)]|\(req, res|` +
-	`lambda_handler|exports\.handler|function (GET|POST|PUT|DELETE)\(|\$_(GET|POST|REQUEST)|< ApplicationController|pull_request_target`)
+// entrySigns are what common frameworks write where they take a request, an event or a message.
+var entrySigns = strings.Fields(`.route( @app. @router. .get("/ .get('/ .post("/ .post('/ .put("/ .put('/ .delete("/ .delete('/ (req,
+	urlpatterns (request) (request, (request: lambda_handler exports.handler NextRequest http.ResponseWriter *gin.Context echo.Context
+	[HttpGet [HttpPost [ApiController .MapGet( .MapPost( @GetMapping @PostMapping @RequestMapping @Controller HttpServletRequest
+	$_GET $_POST $_REQUEST ApplicationController pull_request_target`)
 
 // rankOf is higher for a file that should be read sooner. One that has changed
 // since it was read goes before one that never was.
@@ -34,7 +34,7 @@ func rankOf(u *unit, readBefore bool) int {
 		weight int
 	}{
 		{!u.aside, 100},
-		{entryPoint.MatchString(u.Text), 4},
+		{slices.ContainsFunc(entrySigns, func(sign string) bool { return strings.Contains(u.Text, sign) }), 4},
 		{scan.Area(u.Item) != "", 3},
 		{slices.ContainsFunc(u.hints, func(f decide.Finding) bool { return f.Severity.Serious() }), 2},
 		{len(u.hints) > 0, 1},

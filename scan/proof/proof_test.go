@@ -41,6 +41,9 @@ func TestOnlyQuotesSettleAClaim(t *testing.T) {
 	confirmed := func(source, sink proof.Citation) proof.Claim {
 		return proof.Claim{Status: decide.Confirmed, Source: source, Sink: sink}
 	}
+	stepped := func(quote string) proof.Claim {
+		return proof.Claim{Status: decide.Confirmed, Source: source, Steps: []proof.Citation{cite(quote)}, Sink: sink}
+	}
 	for name, c := range map[string]struct {
 		claim proof.Claim
 		want  string
@@ -55,6 +58,8 @@ func TestOnlyQuotesSettleAClaim(t *testing.T) {
 		"a link":                 {confirmed(source, proof.Citation{Path: "link.py", Quote: "app.py"}), "PASS undecided link.py given as confirmed, but the sink's file is not one of those scanned"},
 		"guarded":                {proof.Claim{Status: decide.Rebutted, Sink: sink, Guard: cite("name.isalnum()")}, "PASS rebutted app.py:4 guarded at app.py:3"},
 		"an invented guard":      {proof.Claim{Status: decide.Rebutted, Sink: sink, Guard: cite("escape(name)")}, "PASS undecided app.py:4 given as rebutted, but the guard's quote is not in app.py"},
+		"with a step":            {stepped("name.isalnum()"), "BLOCK confirmed app.py:4 from app.py:2 through app.py:3"},
+		"an invented step":       {stepped("name.strip()"), "PASS undecided app.py:4 given as confirmed, but the step's quote is not in app.py"},
 		"true but not claimed":   {proof.Claim{Status: decide.Undecided, Source: source, Sink: sink}, "PASS undecided app.py:4 "},
 	} {
 		result := judge(t, gittest.Files{"app.py": app, "other.py": "pass\n"}, c.claim)
@@ -105,6 +110,7 @@ func TestSchema(t *testing.T) {
 	const good = `"cwe":"CWE-89","severity":"high","status":"confirmed"`
 	for text, want := range map[string]string{
 		"\ufeff" + review(good+`,"sink":{"path":"a","line":4.0}`): "",
+		review(good + `,"steps":[{"path":"a","quote":"b"}]`):      "",
 		review(strings.Replace(good, "high", "HIGH", 1)):          "severity: enum",
 		review(strings.Replace(good, "CWE-", "", 1)):              "cwe: pattern",
 		review(good + `,"evidence":"oracle"`):                     `"evidence"`,
