@@ -66,6 +66,19 @@ func (r *Repo) OnABranch(ctx context.Context, commit string) bool {
 	return out.stdout != ""
 }
 
+// MergedInto returns the objects of the branches and tags that a commit reaches.
+// Whatever git cannot tell of is left out.
+func (r *Repo) MergedInto(ctx context.Context, commit string) map[string]bool {
+	merged := map[string]bool{}
+	if IsObjectID(commit) {
+		out, _ := r.git.run(ctx, nil, "for-each-ref", "--format=%(objectname)", "--merged="+commit, "refs/heads", "refs/tags")
+		for _, id := range out.records("\n") {
+			merged[id] = true
+		}
+	}
+	return merged
+}
+
 // MergeBase returns the newest commit that tip shares with any of others, or ""
 // if git finds none. Without a base more is read, never less.
 func (r *Repo) MergeBase(ctx context.Context, tip string, others ...string) string {

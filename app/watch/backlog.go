@@ -47,7 +47,8 @@ func (w *Watcher) owe(tx *store.Tx, key store.Key, kind, reason string, behind [
 		if b.Version == 0 {
 			b.Reason, b.Since = reason, tx.Now
 		}
-		if reason == firstScan {
+		// Scanners that are new to an old repository begin their own wait.
+		if reason == firstScan && kind == kindBacklog {
 			repo, _ := tx.Repo(key.Repo)
 			b.Since = repo.AddedAt
 		}

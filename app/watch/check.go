@@ -1,10 +1,12 @@
 package watch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"secrev/app/alarm"
@@ -93,11 +95,14 @@ func (l looker) atMoved(ctx context.Context, from store.Mark, sighted []string) 
 		}
 		looks = append(looks, seen)
 	}
+	merged := sync.OnceValue(func() map[string]bool { return l.repo.MergedInto(ctx, l.mark.Tip()) })
 	for _, ref := range distinct(slices.Collect(maps.Keys(l.mark.Refs)), sighted) {
-		moved, hasSightings := l.mark.Refs[ref] != from.Refs[ref], slices.Contains(sighted, ref)
-		if hasSightings && l.mark.Tip() != from.Tip() && l.repo.Reaches(ctx, l.mark.Tip(), l.mark.Refs[ref]) {
+		id, hasSightings := l.mark.Refs[ref], slices.Contains(sighted, ref)
+		switch moved := id != from.Refs[ref]; {
+		case !moved && !hasSightings:
+		case ref == l.mark.Default || merged()[id]:
 			looks = append(looks, look{ref: ref})
-		} else if moved || hasSightings && ref == l.mark.Default {
+		case moved:
 			seen, err := l.atRef(ctx, ref)
 			if err != nil {
 				return nil, err
@@ -131,74 +136,51 @@ func (w *Watcher) tellMove(tx *store.Tx, m move) {
 	}
 	book.close()
 	var entries []alarm.Entry
-	var lines []string
+	line := ""
 	for i, seen := range m.looks {
 		news := w.sort(tx, m, kept[i], known, seen.inherited)
+		if len(news) == 0 {
+			continue
+		}
+		ref := m.name(seen)
+		pusher := tx.Pusher(m.repo.ID, ref, m.to.Refs[ref])
 		for _, e := range tell(tx, m.repo, news) {
-			e.Ref = m.name(seen)
-			e.Pusher = tx.Pusher(m.repo.ID, e.Ref, m.to.Refs[e.Ref])
+			e.Ref, e.Pusher = ref, pusher
 			entries = append(entries, e)
 		}
-		if len(news) > 0 {
-			lines = append(lines, pushLine(*seen.result))
-		}
+		line = cmp.Or(line, pushLine(*seen.result))
 	}
-	w.announce(tx, m.repo, m.key, entries, m.from.Policy, m.to.Policy, append(lines, "")[0])
+	w.announce(tx, m.repo, m.key, entries, m.from.Policy, m.to.Policy, line)
 }
 
 // sort returns the findings of a look that are the push's news. One that the base
 // had too, and that nobody has heard of, goes to the message for its own cause.
 func (w *Watcher) sort(tx *store.Tx, m move, findings []decide.Finding, known map[string]bool, inherited heirlooms) (news []store.Finding) {
+	var old []store.Finding
 	for _, f := range findings {
 		stored, _ := tx.Finding(m.repo.ID, f.ID)
-		if stored.Told == store.Alarmed || !f.Preexisting && !needsPerson(f) || inherited.claim(tx, stored, false) {
-			continue
-		}
-		if !f.Preexisting {
+		switch {
+		case stored.Told == store.Alarmed || !f.Preexisting && !needsPerson(f) || inherited.claim(tx, stored, false):
+		case !f.Preexisting:
 			if stored.Finding = f; !w.tracks.sharesAnOutage(tx, stored) {
 				news = append(news, stored)
 			}
-			continue
+		case stored.Told == store.Untold:
+			old = append(old, stored)
 		}
-		judged := w.tracks.review(tx, m.key, []store.Finding{stored})
+	}
+	surveying := len(old) > 0 && tx.Backlog(m.key).Version > 0
+	for _, f := range w.tracks.review(tx, m.key, old) {
 		switch {
-		case stored.Told != store.Untold || len(judged) == 0 || !needsPerson(judged[0].Finding):
-		case tx.Backlog(m.key).Version > 0:
+		case !needsPerson(f.Finding):
+		case surveying:
 			tx.SetTold(m.repo.ID, f.ID, store.ToDigest)
 		case f.Kind == decide.Dependency:
 			tx.SetTold(m.repo.ID, f.ID, store.ToAdvise)
 			w.Queue.Wake(tx, advisoriesTask, queue.Service)
 		case !known[f.ID]:
-			news = append(news, judged[0])
+			news = append(news, f)
 		}
 	}
 	return news
-}
-
-// sharedCause reports whether a gap has one cause in every repository.
-func sharedCause(f decide.Finding) bool {
-	return f.Kind == decide.Gap && (f.Rule == string(decide.Unavailable) || f.ID == osvGap)
-}
-
-// sharesAnOutage marks a gap as told if another repository's alarm has told of its cause.
-func (t tracks) sharesAnOutage(tx *store.Tx, f store.Finding) bool {
-	shares := sharedCause(f.Finding) && t.toldAnywhere(tx, f.ID)
-	if shares {
-		tx.SetTold(f.Repo, f.ID, store.Alarmed)
-	}
-	return shares
-}
-
-// toldAnywhere reports whether a gap has alarmed, and is open, in a repository
-// where it is still tried again. Anywhere else it would stand for ever.
-func (t tracks) toldAnywhere(tx *store.Tx, id string) bool {
-	return slices.ContainsFunc(tx.FindingEverywhere(id), func(f store.Finding) bool {
-		if f.Told != store.Alarmed {
-			return false
-		}
-		repo, _ := tx.Repo(f.Repo)
-		key := t.tips.key(f.Repo)
-		return repo.State == store.Active && t.follow(repo) && !tx.Mark(key).Policy.Skip &&
-			slices.ContainsFunc(t.review(tx, key, []store.Finding{f}), store.Finding.OpenGap)
-	})
 }

@@ -98,6 +98,19 @@ func TestFlawOnABranchEndsWithIt(t *testing.T) {
 	f.stands(decide.Pass)
 }
 
+func TestMergedBranchHoldsNoFlawThatIsMendedLater(t *testing.T) {
+	f, _ := grepping(t, 1)
+	repo := f.repos[0]
+	repo.Git("checkout", "-b", "topic")
+	f.change(standin.Files{"a.py": "eval(x)\n"})
+	f.posted("brought 1 code flaw")
+	repo.Git("checkout", "main")
+	repo.Git("merge", "--no-ff", "-m", "Merge", "topic")
+	repo.Git("tag", "-a", "-m", "Release", "v1")
+	f.change(standin.Files{"a.py": "pass\n"})
+	f.isOpen()
+}
+
 func TestBranchFromBeforeTheFirstScanIsCaughtAtItsMerge(t *testing.T) {
 	f := watching(t, 1, &scantest.Grep{})
 	repo := f.repos[0]

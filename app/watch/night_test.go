@@ -37,4 +37,27 @@ func TestTargetWhoseHeadNamesNoBranchIsStillChecked(t *testing.T) {
 	f.repos[0].Git("checkout", "--detach")
 	f.visitAll(0)
 	f.posted("Digest (first scan): 1 code flaw", "a.py:1")
+
+	t.Log("a tag stands in only until there is a branch")
+	f.repos[0].Git("tag", "v1")
+	f.repos[0].Git("branch", "-D", "trunk")
+	f.visitAll(0)
+	f.isOpen("eval[a.py:1]")
+	f.repos[0].Git("checkout", "-b", "next")
+	f.change(standin.Files{"a.py": "pass\n"})
+	f.isOpen()
+}
+
+func TestScannersNewToOldRepositoriesGiveOneDigest(t *testing.T) {
+	f := watching(t, 2)
+	for i, repo := range f.repos {
+		repo.Commit("Add", standin.Files{"a.py": "eval(x)\n"})
+		f.visitAll(i)
+	}
+	_, err := f.Store.DB().Exec(`UPDATE repos SET added_at = 1`)
+	f.must(err)
+	f.Gate.Scanners = append(f.Gate.Scanners, &scantest.Grep{})
+	f.tracks = tracksOf(f.Gate.Scanners)
+	f.visitAll(0, 1)
+	f.posted("Digest (first scan): 2 code flaws")
 }

@@ -98,17 +98,27 @@ func (w *Watcher) locateTarget(ctx context.Context, stored store.Repo) (store.Re
 	remote := w.Targets[i]
 	repo := targetFacts(remote, time.Now())
 	listing, err := remote.List(ctx)
-	candidates := []string{listing.Head, stored.DefaultBranch}
-	if remote.Local() {
-		// The HEAD of a working copy follows its owner from branch to branch.
-		candidates = []string{"refs/heads/main", "refs/heads/master", stored.DefaultBranch, listing.Head}
-	}
-	// If HEAD names no branch, any is better than none: only the default one is read whole.
-	candidates = slices.Concat(candidates, []string{"refs/heads/main", "refs/heads/master"}, slices.Sorted(maps.Keys(listing.Refs)))
-	if i := slices.IndexFunc(candidates, func(ref string) bool { return listing.Refs[ref] != "" }); i >= 0 {
-		repo.DefaultBranch = safeRef(candidates[i])
-	}
+	repo.DefaultBranch = safeRef(defaultOf(listing, stored.DefaultBranch, remote.Local()))
 	return repo, remote, err
+}
+
+// defaultOf chooses a target's default branch, given the last choice. Any branch,
+// or else a tag, is better than none, since only that ref is read whole.
+func defaultOf(listing mirror.Listing, last string, local bool) string {
+	if !strings.HasPrefix(last, "refs/heads/") {
+		last = ""
+	}
+	candidates := []string{listing.Head, last, "refs/heads/main", "refs/heads/master"}
+	if local {
+		// The HEAD of a working copy follows its owner from branch to branch.
+		candidates = []string{"refs/heads/main", "refs/heads/master", last, listing.Head}
+	}
+	for _, ref := range slices.Concat(candidates, slices.Sorted(maps.Keys(listing.Refs))) {
+		if listing.Refs[ref] != "" {
+			return ref
+		}
+	}
+	return ""
 }
 
 func targetFacts(target mirror.Remote, asked time.Time) store.Repo {

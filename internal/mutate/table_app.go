@@ -25,7 +25,7 @@ var ofTheApp = []mutation{
 		"app/watch/check.go", "policyOf(tx, m.key), tx.SightedRefs", "policyOf(tx, w.tracks.history.key(id)), tx.SightedRefs",
 		"app/watch", "TestPushCannotSilenceItsOwnFlaw", "brought 1 code flaw"},
 	{"close-unread", "a finding closes only when its file was read",
-		"app/watch/sight.go", "seen.settles(s.Scanner, s.Path)", "seen.speaksFor(s.Path)",
+		"app/watch/sight.go", "seen.settles(s.Scanner, s.Path)", "seen.speaksFor(s.Scanner, s.Path)",
 		"app/watch", "TestFlawStaysOpenUntilItsFileIsReadWithoutIt", "eval[a.py:1]"},
 	{"own-policy-secret", "a push cannot suppress its own secret",
 		"app/watch/sync.go", "a.from.Refs, a.from.Policy", "a.from.Refs, a.to.Policy",
