@@ -60,7 +60,10 @@ func open(ctx context.Context, s Settings, log *slog.Logger, noSlack func(*store
 			err = errors.Join(err, a.Close())
 		}
 	}()
-	if a.store, err = store.Create(ctx, s.DataDir); err != nil {
+	if a.store, err = store.Create(ctx, s.DataDir); err == nil && s.guest {
+		err = refuseGitHub(ctx, a.store)
+	}
+	if err != nil {
 		return nil, err
 	}
 	if a.queue, err = queue.New(a.store, a.Log, s.Redact); err != nil {

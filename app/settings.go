@@ -39,6 +39,8 @@ type Settings struct {
 
 	// token is GH_TOKEN, and targetsFrom how an error names the source of Targets.
 	token, targetsFrom string
+	// guest is set if the data folder must be left to GitHub's repositories, should it have any.
+	guest bool
 	// secrets are the configured values that no log or stored error may show.
 	secrets []string
 }

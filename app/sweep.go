@@ -42,13 +42,14 @@ func Sweep(ctx context.Context, s Settings, out, log io.Writer) (decide.Verdict,
 // population's, they get a folder of their own inside it, and their sweep is no
 // heartbeat for that one. It shares a night only with a sweep of the same ones.
 func SweepOnly(ctx context.Context, s Settings, targets []string, out, log io.Writer) (decide.Verdict, error) {
-	free := s.GitHub == nil && len(s.Targets) == 0 && !Serving(s.DataDir) && !holdsGitHub(ctx, s.DataDir)
+	free := s.GitHub == nil && len(s.Targets) == 0 && !Serving(s.DataDir)
 	s.GitHub, s.Targets, s.targetsFrom = nil, nil, ""
 	if err := s.addTargets(targets); err != nil {
 		return "", err
 	}
-	if free {
-		if verdict, err := sweepAlone(ctx, s, out, log); !errors.Is(err, errTaken) {
+	if guest := s; free {
+		guest.guest = true
+		if verdict, err := sweepAlone(ctx, guest, out, log); !errors.Is(err, errTaken) {
 			return verdict, err
 		}
 	}
@@ -63,16 +64,15 @@ func SweepOnly(ctx context.Context, s Settings, targets []string, out, log io.Wr
 	return Sweep(ctx, s, out, log)
 }
 
-// holdsGitHub reports whether a data folder's store has, or may have, repositories
-// from GitHub. The settings that put them there may be only a service's.
-func holdsGitHub(ctx context.Context, dataDir string) bool {
-	st, err := store.Open(ctx, dataDir)
-	if err != nil {
-		return !errors.Is(err, store.ErrAbsent)
-	}
+// refuseGitHub returns errTaken if a store has repositories from GitHub. The
+// settings that put them there may be only a service's.
+func refuseGitHub(ctx context.Context, st *store.Store) error {
 	var repos []store.Repo
-	err = errors.Join(st.Do(ctx, func(tx *store.Tx) { repos = tx.Repos() }), st.Close())
-	return err != nil || slices.ContainsFunc(repos, func(r store.Repo) bool { return !r.IsTarget() && r.State != store.Removed })
+	err := st.Do(ctx, func(tx *store.Tx) { repos = tx.Repos() })
+	if slices.ContainsFunc(repos, func(r store.Repo) bool { return !r.IsTarget() && r.State != store.Removed }) {
+		return errTaken
+	}
+	return err
 }
 
 var errAbandoned = errors.New("the process that ran the night has ended")

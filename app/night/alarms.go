@@ -24,6 +24,15 @@ type Alarm struct {
 	Next    string   `json:"next"`
 }
 
+// Line gives an alarm for a terminal.
+func (a Alarm) Line() string {
+	line := a.Kind + ": " + a.Title + ": " + a.Details[0]
+	if more := len(a.Details) - 1; more > 0 {
+		line += fmt.Sprintf(" (and %d more, in the report)", more)
+	}
+	return line
+}
+
 // alarms gives one for each cause, and none for what another cause explains.
 func (s Summary) alarms() []Alarm {
 	alarms := []Alarm{}

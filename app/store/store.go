@@ -36,13 +36,10 @@ func Create(ctx context.Context, dir string) (*Store, error) {
 	return open(ctx, dir, true)
 }
 
-// ErrAbsent is what Open wraps if nothing has made a store yet.
-var ErrAbsent = errors.New("there is no store")
-
 // Open opens a store that is at this program's version, and changes no table.
 func Open(ctx context.Context, dir string) (*Store, error) {
 	if _, err := os.Stat(filepath.Join(dir, fileName)); errors.Is(err, os.ErrNotExist) {
-		return nil, fmt.Errorf("%w in %s; start secrevd serve first, or run a sweep, or set SECREV_DATA_DIR to its folder", ErrAbsent, dir)
+		return nil, fmt.Errorf("there is no store in %s; start secrevd serve first, or run a sweep, or set SECREV_DATA_DIR to its folder", dir)
 	}
 	return open(ctx, dir, false)
 }

@@ -182,7 +182,7 @@ func (w *Watcher) finishNight(ctx context.Context, summary night.Summary, repos 
 	}
 	var lines []string
 	for _, a := range summary.Alarms {
-		lines = append(lines, a.Kind+": "+a.Title+": "+a.Details[0])
+		lines = append(lines, a.Line())
 	}
 	for _, note := range summary.Notes() {
 		lines = append(lines, "note: "+note)

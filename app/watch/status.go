@@ -34,6 +34,21 @@ func (s Standing) Verdict() decide.Verdict {
 // Counts classes the open findings.
 func (s Standing) Counts() decide.Counts { return decide.Count(bare(s.Open)) }
 
+// InventoryDoubt says why the repository's packages may not all be on record, or is empty.
+func (s Standing) InventoryDoubt() string {
+	switch {
+	case s.Repo.Archived:
+		return "it is archived"
+	case len(s.Waiting) > 0:
+		return s.Waiting[0]
+	case slices.ContainsFunc(s.Open, func(f store.Finding) bool { return f.Kind == decide.OptOut }):
+		return "it leaves files out"
+	case slices.ContainsFunc(s.Open, func(f store.Finding) bool { return f.Kind == decide.Gap && slices.Contains(f.Scanners, depsName) }):
+		return "a file could not be read or checked"
+	}
+	return ""
+}
+
 func bare(stored []store.Finding) []decide.Finding {
 	findings := make([]decide.Finding, len(stored))
 	for i, f := range stored {

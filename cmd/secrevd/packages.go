@@ -2,9 +2,12 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -12,7 +15,9 @@ import (
 
 	"secrev/app/env"
 	"secrev/app/store"
+	"secrev/app/watch"
 	"secrev/decide"
+	"secrev/scan"
 )
 
 func packagesCommand() *cobra.Command {
@@ -28,9 +33,15 @@ With VERSION, a package whose version is not pinned is still shown: it may be th
 			if err != nil {
 				return err
 			}
+			gate, err := loadGate(setting)
+			if err != nil {
+				return err
+			} else if !slices.Contains(scan.Names(gate.Scanners), "deps") {
+				return errors.New("SECREV_SCANNERS leaves out deps, so no inventory is kept")
+			}
 			var report strings.Builder
 			if err := inStore(cmd.Context(), setting, func(tx *store.Tx, _ string) {
-				writePackages(&report, tx, args[0], append(args, "")[1])
+				writePackages(&report, tx, watch.ReadStatus(tx, gate.Scanners, true).Repos, args[0], append(args, "")[1])
 			}); err != nil {
 				return err
 			}
@@ -40,11 +51,13 @@ With VERSION, a package whose version is not pinned is still shown: it may be th
 	}
 }
 
-func writePackages(out io.Writer, tx *store.Tx, name, version string) {
+func writePackages(out io.Writer, tx *store.Tx, repos []watch.Standing, name, version string) {
 	names, with := map[int64]string{}, 0
-	for _, repo := range tx.Repos() {
-		if repo.State != store.Removed {
-			names[repo.ID], with = repo.Name, with+min(len(tx.PackageFiles(repo.ID)), 1)
+	doubts := map[string][]string{}
+	for _, s := range repos {
+		names[s.Repo.ID], with = s.Repo.Name, with+min(len(tx.PackageFiles(s.Repo.ID)), 1)
+		if why := s.InventoryDoubt(); why != "" {
+			doubts[why] = append(doubts[why], s.Repo.Name)
 		}
 	}
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
@@ -70,5 +83,8 @@ func writePackages(out io.Writer, tx *store.Tx, name, version string) {
 		fmt.Fprintln(table, strings.Join(cells, "\t"))
 	}
 	_ = table.Flush() // It writes to memory.
+	for _, why := range slices.Sorted(maps.Keys(doubts)) {
+		fmt.Fprintln(out, decide.Printable(fmt.Sprintf("note: the record may be incomplete (%s): %s", why, strings.Join(doubts[why], ", "))))
+	}
 	fmt.Fprintf(out, "found=%d repositories=%d inventoried=%d\n", found, len(names), with)
 }

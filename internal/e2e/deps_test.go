@@ -88,6 +88,8 @@ func TestUnreachableOSVIsOneGapAndIsRetried(t *testing.T) {
 	w.push(web, pins("fine==1.0"))
 	w.silence()
 	w.status("acme/web", decide.Incomplete, "gaps=1 ")
+	out, _ := w.Run("packages", "leaky")
+	w.holds(out, "the record may be incomplete (a file could not be read or checked): acme/api, acme/web\nfound=0 ")
 
 	w.OSV.SetDown(false)
 	w.sweep(1)
