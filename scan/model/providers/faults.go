@@ -37,7 +37,7 @@ func readComplaint(body []byte) (c complaint) {
 }
 
 var (
-	spendLimitCode = regexp.MustCompile(`enforced_spend_limit_reached|insufficient_quota|billing_hard_limit_reached|billing_error|budget_exceeded`)
+	spendLimitCode = regexp.MustCompile(`spend_limit_reached|insufficient_quota|billing_hard_limit_reached|billing_error|budget_exceeded`)
 	spendLimitText = regexp.MustCompile(`(?i)^(you have reached your specified|(your )?credit balance is too low)`)
 	tooLargeCode   = regexp.MustCompile(`context_length_exceeded|exceed_context_size_error|request_too_large|string_above_max_length`)
 	// As worded by Anthropic, OpenAI, llama.cpp, vLLM and Ollama.
