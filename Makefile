@@ -7,9 +7,10 @@ GREMLINS := $(abspath .tools/gremlins-$(GREMLINS_VERSION)/gremlins)
 HOOK_TOOLS := $(abspath .tools/hooks)
 PEERS := .tools/peers
 SCANNERS := $(abspath .tools/scanners)
+SMALL_MODEL := $(abspath .tools/model)
 FUZZTIME ?= 1m
 
-.PHONY: build run demo test soak race lint cross tools hook-tools bench fuzz mutate gremlins clean
+.PHONY: build run demo test soak race lint cross tools hook-tools small-model bench fuzz mutate gremlins clean
 
 build: ## bin/secrev and bin/secrevd
 	$(BUILD) -o bin/ ./cmd/secrev ./cmd/secrevd
@@ -93,3 +94,15 @@ $(SCANNERS)/bin:
 	ln -s ../npm/node_modules/.bin/npm $(SCANNERS)/links
 	GOBIN=$(SCANNERS)/links go install -ldflags '-X github.com/zricethezav/gitleaks/v8/version.Version=8.30.1' github.com/zricethezav/gitleaks/v8@v8.30.1
 	mv $(SCANNERS)/links $@
+
+small-model: $(SMALL_MODEL)/model.gguf ## llama.cpp and SmolLM2-135M-Instruct in .tools/model (1.1 GB); needs micromamba and python3
+
+$(SMALL_MODEL)/model.gguf:
+	rm -rf $(SMALL_MODEL)
+	micromamba create --quiet --yes --prefix $(SMALL_MODEL) --override-channels --channel conda-forge 'llama.cpp=9222=cpu*'
+	set -e; work=$$(mktemp -d); trap 'rm -rf "$$work"' EXIT; python3 -m venv $$work; \
+		$$work/bin/pip install --quiet --disable-pip-version-check gguf==0.19.0 huggingface_hub==2.9.0; \
+		$$work/bin/hf download --quiet --local-dir $$work/model HuggingFaceTB/SmolLM2-135M-Instruct \
+			config.json model.safetensors tokenizer.json tokenizer_config.json; \
+		$$work/bin/python scan/model/providers/testdata/to_gguf.py $$work/model $@.part
+	mv $@.part $@
