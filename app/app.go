@@ -80,7 +80,7 @@ func open(ctx context.Context, s Settings, log *slog.Logger, noSlack func(*store
 	s.Night.Redact = s.Redact
 	a.watcher = watch.New(watch.Config{
 		Store: a.store, Queue: a.queue, Courier: alarm.NewCourier(a.store, a.queue, s.Slack, a.Log), Log: a.Log,
-		Gate: s.Gate, DataDir: s.DataDir, Targets: s.Targets, SkipFile: s.SkipFile, Night: s.Night,
+		Gate: s.Gate, DataDir: s.DataDir, Targets: s.Targets, SkipFile: s.SkipFile, Night: s.Night, Tier2: s.Tier2,
 		ListEvery: cmp.Or(s.Poll, listEvery), TargetsEvery: cmp.Or(s.Poll, 15*time.Second), Patience: 15 * time.Minute,
 	})
 	return a, a.watcher.Start(ctx, s.GitHub)

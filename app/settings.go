@@ -36,6 +36,7 @@ type Settings struct {
 	Poll     time.Duration
 	SkipFile string
 	Night    watch.NightConfig
+	Tier2    watch.Tier2
 
 	// token is GH_TOKEN, and targetsFrom how an error names the source of Targets.
 	token, targetsFrom string
@@ -54,6 +55,10 @@ func LoadSettings(get env.Lookup) (s Settings, err error) {
 	if s.Gate, err = NewGate(get, s.DataDir); err != nil {
 		return s, err
 	}
+	if s.Tier2, err = LoadTier2(get); err != nil {
+		return s, err
+	}
+	s.secrets = append(s.secrets, get("ANTHROPIC_API_KEY"), get("OPENAI_API_KEY"), get("CLAUDE_CODE_OAUTH_TOKEN"))
 	for _, load := range []func(env.Lookup) error{s.loadAddresses, s.loadTargets, s.loadGitHub, s.loadSlack, s.loadNight} {
 		if err := load(get); err != nil {
 			return s, err

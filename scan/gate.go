@@ -25,7 +25,8 @@ type Gate struct {
 	Progress func(scanner string, done, total int)
 	// Saw, if set, is given each outcome of the scanners that compare a tip with
 	// its base, from one goroutine for each scanner. Each finding's one place is
-	// filled in, and says whether the base had it. It is not redacted.
+	// filled in, and says whether the base had it. It is not redacted. A review's
+	// outcomes come without their findings.
 	Saw func(scanner string, o Outcome)
 	// ToolBudget, unless 0, is the time given to those scanners. What one has not
 	// read by then is deferred; with DeferTools, all of it.
@@ -92,6 +93,10 @@ func (g Gate) Run(ctx context.Context, snapshot *mirror.Snapshot, policy decide.
 		}
 		if plan, report := g.Review.Check(ctx, snapshot, policy, Redact, hints); plan.Scanner != "" {
 			in.Plans, in.Reports = append(in.Plans, plan), append(in.Reports, report)
+			for i := 0; g.Saw != nil && i < len(report.Outcomes); i++ {
+				o := report.Outcomes[i]
+				g.Saw(plan.Scanner, Outcome{Item: mirror.Item{Path: o.Item.Path, Object: o.Item.Object}, Bucket: o.Bucket})
+			}
 		}
 	}
 	if err := ctx.Err(); err != nil {

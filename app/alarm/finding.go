@@ -81,6 +81,9 @@ func (e Entry) section() slack.Section {
 	} else if e.Kind == decide.Gap {
 		what = fmt.Sprintf("%s (%s, %s)", clip(e.Title), strings.Join(e.Scanners, "+"), e.Rule)
 	}
+	if e.Evidence == decide.Model {
+		what = fmt.Sprintf("A model's finding, %s: %s", e.Status, what)
+	}
 	since := "Known since: " + stamp(e.Since) + prefixed(", on ", shortRef(e.Ref)) + prefixed(", pushed by ", e.Pusher)
 	var gone, proposed, suppress string
 	if e.Gone && e.Kind == decide.Secret {

@@ -73,7 +73,7 @@ func (s Summary) alarms() []Alarm {
 	if s.AdvisoryError != "" {
 		add(Coverage, "advisories", "dependencies were not checked against new advisories", "Check SECREV_OSV_URL or SECREV_OSV_DIR.", []string{s.AdvisoryError})
 	}
-	return alarms
+	return append(alarms, s.Reviews.alarms()...)
 }
 
 func (s Summary) causes(b Bucket) []string {

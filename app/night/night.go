@@ -84,6 +84,8 @@ type Facts struct {
 	// AdvisoryError is why the inventories could not be matched.
 	AdvisoryError string        `json:"advisory_error,omitempty"`
 	Canary        canary.Report `json:"canary"`
+	// Reviews is nil if tier 2 is off.
+	Reviews *Reviews `json:"tier2"`
 }
 
 // A Summary is a judged night.
@@ -127,7 +129,7 @@ func (s Summary) Line() string {
 		c.Blocking, c.Gaps, c.Suppressed = c.Blocking+row.Counts.Blocking, c.Gaps+row.Counts.Gaps, c.Suppressed+row.Counts.Suppressed
 		c.Preexisting += row.Inherited
 	}
-	fmt.Fprintf(&line, " | gone=%d | blocking=%d gaps=%d suppressed=%d inherited=%d | %s", len(s.Gone), c.Blocking, c.Gaps, c.Suppressed, c.Preexisting, CanaryLine(s.Canary))
+	fmt.Fprintf(&line, " | gone=%d | blocking=%d gaps=%d suppressed=%d inherited=%d | %s | %s", len(s.Gone), c.Blocking, c.Gaps, c.Suppressed, c.Preexisting, CanaryLine(s.Canary), s.Reviews.line())
 	return line.String()
 }
 
@@ -146,6 +148,9 @@ func (s Summary) Notes() []string {
 		if n := c.Count(decide.Unavailable); n > 0 && s.LostScanners[c.Scanner] == "" {
 			notes = append(notes, fmt.Sprintf("%s is not installed, and would have read %s; install it with: %s", c.Scanner, decide.Plural(n, "file"), c.Install))
 		}
+	}
+	if s.Reviews == nil {
+		notes = append(notes, Off)
 	}
 	return notes
 }

@@ -53,6 +53,11 @@ func (tx *Tx) FindingsTold(told Told) []Finding {
 	return all(tx, findingColumns, selectFindings+`WHERE serious AND told = $1 ORDER BY repo, id`, told)
 }
 
+// FindingsOfKind returns those of a repository, serious or not.
+func (tx *Tx) FindingsOfKind(repo int64, kind decide.Kind) []Finding {
+	return all(tx, findingColumns, selectFindings+`WHERE repo = $1 AND kind = $2 ORDER BY id`, repo, kind)
+}
+
 // SeriousFindings returns a repository's gaps and opt-outs, and all that could block.
 func (tx *Tx) SeriousFindings(repo int64) []Finding {
 	return all(tx, findingColumns, selectFindings+`WHERE repo = $1 AND serious AND`+unrotated+`ORDER BY id`, repo)

@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/gofrs/flock"
 	_ "modernc.org/sqlite" // The driver.
 )
 
@@ -22,9 +23,14 @@ type Store struct{ db *sql.DB }
 
 const fileName = "secrev.db"
 
-// Create opens the store in dir, and makes or migrates it as needed. The caller
-// must be the only one that does.
+// Create opens the store in dir, and makes or migrates it as needed. Callers take
+// turns, but no older program may be using it.
 func Create(ctx context.Context, dir string) (*Store, error) {
+	turn := flock.New(filepath.Join(dir, "migrate.lock"))
+	if _, err := turn.TryLockContext(ctx, 20*time.Millisecond); err != nil {
+		return nil, err
+	}
+	defer turn.Close() //nolint:errcheck // The lock ends with the process at the latest.
 	// SQLite gives its journal the mode of this file.
 	file, err := os.OpenFile(filepath.Join(dir, fileName), os.O_CREATE|os.O_RDWR, 0o600)
 	if err != nil {

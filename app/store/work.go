@@ -32,6 +32,12 @@ func (tx *Tx) Owe(t Task, lane string, queued bool) {
 		t.Kind, t.Subject, lane, ms{&tx.Now}, queued)
 }
 
+// OweBy makes a task due at a time, unless it is waiting for an earlier one.
+func (tx *Tx) OweBy(t Task, lane string, at time.Time) {
+	tx.exec(`INSERT INTO work (kind, subject, lane, due_at) VALUES ($1, $2, $3, $4)
+		ON CONFLICT (kind, subject) DO UPDATE SET due_at = $4 WHERE work.running OR work.due_at > $4`, t.Kind, t.Subject, lane, ms{&at})
+}
+
 // Owes reports whether a task is waiting or running.
 func (tx *Tx) Owes(t Task) bool {
 	return len(all(tx, column[int], `SELECT 1 FROM work WHERE kind = $1 AND subject = $2`, t.Kind, t.Subject)) > 0
@@ -73,10 +79,10 @@ func (tx *Tx) End(t Task, lease, next time.Time, lane, failure string) {
 	}
 }
 
-// WorkByRepo returns the tasks that have a subject, by that.
-func (tx *Tx) WorkByRepo() map[int64][]Work {
+// WorkByRepo returns the tasks that have a subject, by that, but for those of one lane.
+func (tx *Tx) WorkByRepo(except string) map[int64][]Work {
 	work := map[int64][]Work{}
-	for _, w := range all(tx, workColumns, `SELECT`+workFields+`FROM work WHERE subject <> 0 ORDER BY kind`) {
+	for _, w := range all(tx, workColumns, `SELECT`+workFields+`FROM work WHERE subject <> 0 AND lane <> $1 ORDER BY kind`, except) {
 		work[w.Subject] = append(work[w.Subject], w)
 	}
 	return work

@@ -187,7 +187,7 @@ func (w *Watcher) listRefs(ctx context.Context, batch []store.Repo) (map[int64]m
 func (w *Watcher) hasBusiness(tx *store.Tx, repo store.Repo, rules map[string]string) bool {
 	key := w.tracks.history.key(repo.ID)
 	mark := tx.Mark(key)
-	return w.isDue(tx, key, kindBacklog, mark, rules[key.Scanner]) ||
+	return w.reviewHasLapsed(tx, repo) || w.isDue(tx, key, kindBacklog, mark, rules[key.Scanner]) ||
 		w.tracks.follow(repo) && w.isDue(tx, w.tracks.tips.key(repo.ID), kindSurvey, mark, rules[tipsName])
 }
 

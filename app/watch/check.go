@@ -31,10 +31,11 @@ func (w *Watcher) follow(tx *store.Tx, a advance, rules string) {
 	}
 }
 
-// A move is one step of the tips track's mark, up to the history track's.
+// A move is one step of the tips or deep track's mark, up to the history track's.
 type move struct {
 	repo     store.Repo
 	key      store.Key
+	scanners []string
 	from, to store.Mark
 	looks    []look
 }
@@ -43,7 +44,7 @@ type move struct {
 // side by side, so that a push is one message. A whole tree that was there
 // before is left to the survey.
 func (w *Watcher) check(ctx context.Context, id int64) (queue.Next, error) {
-	m := move{key: w.tracks.tips.key(id)}
+	m := move{key: w.tracks.tips.key(id), scanners: scan.Names(w.tracks.tips.scanners)}
 	var policy decide.Policy
 	var sighted []string
 	if err := w.Store.Do(ctx, func(tx *store.Tx) {
@@ -64,12 +65,16 @@ func (w *Watcher) check(ctx context.Context, id int64) (queue.Next, error) {
 			w.tellMove(tx, m)
 		})
 	}
+	w.logMove("checked a push", m, err)
+	return w.again(ctx, id, queue.Check, err)
+}
+
+func (w *Watcher) logMove(what string, m move, err error) {
 	for _, seen := range m.looks {
 		if err == nil && seen.result != nil {
-			w.Log.Info("checked a push", "repo", m.repo.Name, "ref", m.name(seen), "result", seen.result.Line())
+			w.Log.Info(what, "repo", m.repo.Name, "ref", m.name(seen), "result", seen.result.Line())
 		}
 	}
-	return w.again(ctx, id, queue.Check, err)
 }
 
 // again runs a job once more if another got there first. If the mirror lacks what
@@ -122,7 +127,7 @@ func (m move) name(seen look) string {
 
 // tellMove stores what a move found, and gives it one alarm if it needs any.
 func (w *Watcher) tellMove(tx *store.Tx, m move) {
-	book := newLedger(tx, m.repo.ID, scan.Names(w.tracks.tips.scanners))
+	book := newLedger(tx, m.repo.ID, m.scanners)
 	kept := make([][]decide.Finding, len(m.looks))
 	known := map[string]bool{}
 	for i, seen := range m.looks {

@@ -266,7 +266,7 @@ func TestLostMirrorIsNoGap(t *testing.T) {
 func TestTipsRunWithoutSecrets(t *testing.T) {
 	f := watching(t, 1, &scantest.Grep{})
 	f.Gate.Scanners = f.Gate.Scanners[1:]
-	f.tracks = tracksOf(f.Gate.Scanners)
+	f.tracks = tracksOf(f.Gate.Scanners, false)
 	f.visitAll(0)
 	f.leak(0, "env.sh")
 	f.change(standin.Files{"a.py": "eval(x)\n"})

@@ -23,7 +23,9 @@ type haul struct {
 // needs a person, it says nothing. While a night is holding, its message tells.
 func (w *Watcher) digest(tx *store.Tx) {
 	parts := tx.DigestParts()
-	if len(parts) == 0 || w.holding(tx) {
+	// What the rotation finds has been there for days, and can wait for the night's end.
+	waits := func(p store.DigestPart) bool { return p.Reason == deepReview && tx.Night().Open() }
+	if len(slices.DeleteFunc(slices.Clone(parts), waits)) == 0 || w.holding(tx) {
 		return
 	}
 	behind := 0

@@ -13,6 +13,7 @@ import (
 	"secrev/decide"
 	"secrev/mirror"
 	"secrev/scan"
+	"secrev/scan/deep"
 )
 
 // A look is what the tips track made of one ref.
@@ -51,7 +52,7 @@ func (l look) settles(scanner, path string) bool {
 // note takes in one outcome, which is not yet redacted.
 func (l *look) note(scanner string, o scan.Outcome) {
 	at := store.Spot{Scanner: scanner, Path: scan.Redact(o.Item.Path)}
-	l.expected[at], l.unread[at] = true, o.Bucket == decide.Unavailable
+	l.expected[at], l.unread[at] = true, o.Bucket == decide.Unavailable || o.Bucket == decide.Deferred
 	if len(o.Packages) > 0 {
 		l.packages[at.Path] = o.Packages
 	}
@@ -75,6 +76,8 @@ type looker struct {
 	policy decide.Policy
 	// upstream gives the tips of a fork's upstream, or nil.
 	upstream func() []string
+	// newReview, if set, gives each look a review by models.
+	newReview func() *deep.Review
 }
 
 // withLooker runs body on a repository's mirror. That is only a cache: if it is
@@ -82,7 +85,7 @@ type looker struct {
 func (w *Watcher) withLooker(ctx context.Context, repo store.Repo, mark store.Mark, policy decide.Policy, body func(looker) error) error {
 	m := w.mirror(repo.ID)
 	try := func() error {
-		l := looker{w.gate(w.tracks.tips, repo.ID), m.Open(), mark, policy, sync.OnceValue(func() []string { return w.upstream(ctx, repo) })}
+		l := looker{w.gate(w.tracks.tips, repo.ID), m.Open(), mark, policy, sync.OnceValue(func() []string { return w.upstream(ctx, repo) }), nil}
 		defer l.repo.Close()
 		return body(l)
 	}
@@ -164,6 +167,9 @@ func (l looker) compare(ctx context.Context, ref, base, tip string) (look, error
 		defer mu.Unlock()
 		seen.note(scanner, o)
 	}
+	if l.newReview != nil {
+		l.gate.Review = l.newReview()
+	}
 	result, err := l.gate.Run(ctx, snapshot, l.policy)
 	if err != nil {
 		return look{}, err
@@ -171,6 +177,9 @@ func (l looker) compare(ctx context.Context, ref, base, tip string) (look, error
 	seen.result = &result
 	failed := map[string]bool{}
 	for _, f := range result.Findings {
+		if f.Evidence == decide.Model {
+			seen.flaws = append(seen.flaws, f)
+		}
 		for _, at := range f.Places {
 			if f.Kind == decide.Gap && !fromPolicy(f) {
 				spot := store.Spot{Scanner: f.Scanners[0], Path: at.Path}

@@ -84,6 +84,9 @@ func (w *Watcher) runNight(ctx context.Context, n store.Night) error {
 	if err := w.say(ctx, night.CanaryLine(facts.Canary)); err != nil {
 		return err
 	}
+	if facts.Reviews, err = w.beginReviews(ctx); err != nil {
+		return err
+	}
 	if _, err := w.recoverDeliveries(ctx, 0); err != nil {
 		w.Log.Warn("cannot ask for failed deliveries; the refs are compared all the same", "error", err)
 	}
@@ -95,6 +98,9 @@ func (w *Watcher) runNight(ctx context.Context, n store.Night) error {
 		facts.AdvisoryError = w.Night.Redact(err.Error())
 	}
 	repos, err := w.settle(ctx, n, roll)
+	if err == nil {
+		err = w.rotate(ctx, n, repos, facts.Reviews)
+	}
 	if err != nil {
 		return err
 	}

@@ -81,7 +81,7 @@ func (w *Watcher) settle(ctx context.Context, n store.Night, r roll) ([]night.Re
 		var waiting []store.Repo
 		var work map[int64][]store.Work
 		late := patient.Err() != nil
-		if err = w.Store.Do(ctx, func(tx *store.Tx) { work = tx.WorkByRepo() }); err != nil {
+		if err = w.Store.Do(ctx, func(tx *store.Tx) { work = tx.WorkByRepo(queue.Review) }); err != nil {
 			break
 		}
 		if !late {

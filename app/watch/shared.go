@@ -9,7 +9,7 @@ import (
 
 // sharedCause reports whether a gap has one cause in every repository.
 func sharedCause(f decide.Finding) bool {
-	return f.Kind == decide.Gap && (f.Rule == string(decide.Unavailable) || f.ID == osvGap)
+	return f.Kind == decide.Gap && (f.Rule == string(decide.Unavailable) || f.ID == osvGap || f.ID == modelGap)
 }
 
 // sharesAnOutage marks a gap as told if another repository's alarm has told of its cause.
@@ -29,8 +29,8 @@ func (t tracks) toldAnywhere(tx *store.Tx, id string) bool {
 			return false
 		}
 		repo, _ := tx.Repo(f.Repo)
-		key := t.tips.key(f.Repo)
-		return repo.State == store.Active && t.follow(repo) && !tx.Mark(key).Policy.Skip &&
+		key := store.Key{Repo: f.Repo, Scanner: t.owner(f.Finding)}
+		return repo.State == store.Active && key.Scanner != "" && !repo.Archived && !tx.Mark(key).Policy.Skip &&
 			slices.ContainsFunc(t.review(tx, key, []store.Finding{f}), store.Finding.OpenGap)
 	})
 }

@@ -28,7 +28,7 @@ func newLedger(tx *store.Tx, repo int64, scanners []string) ledger {
 // counts reports whether a finding is kept for a ref. Other refs answer only for
 // what they bring, and of dependencies only for malicious ones.
 func counts(f decide.Finding, ref string) bool {
-	return !fromPolicy(f) && (ref == store.DefaultRef || !f.Preexisting && (f.Kind != decide.Dependency || f.Rule == osv.RuleMalicious))
+	return !fromPolicy(f) && f.Status != decide.Rebutted && (ref == store.DefaultRef || !f.Preexisting && (f.Kind != decide.Dependency || f.Rule == osv.RuleMalicious))
 }
 
 // enter records a look, and returns those of its findings that it keeps, as judged.

@@ -6,6 +6,7 @@ import (
 	"secrev/app/store"
 	"secrev/decide"
 	"secrev/scan"
+	"secrev/scan/model"
 )
 
 // A Standing is where one repository stands.
@@ -70,6 +71,10 @@ func (t tracks) standing(tx *store.Tx, repo store.Repo) Standing {
 		last, _ := tx.Scan(track.key(repo.ID))
 		s.Coverage = append(s.Coverage, last.Coverage...)
 	}
+	if t.reviews(repo) {
+		last, _ := tx.Scan(t.deep.key(repo.ID))
+		s.Coverage = append(s.Coverage, last.Coverage...)
+	}
 	s.Waiting, s.Open = append(s.Waiting, t.waiting(tx, repo)...), t.allOpen(tx, repo)
 	return s
 }
@@ -114,6 +119,9 @@ func (t tracks) allOpen(tx *store.Tx, repo store.Repo) []store.Finding {
 	if t.follow(repo) {
 		open = append(open, t.review(tx, t.tips.key(repo.ID), stored)...)
 	}
+	if t.reviews(repo) {
+		open = append(open, t.review(tx, t.deep.key(repo.ID), stored)...)
+	}
 	return open
 }
 
@@ -122,6 +130,9 @@ type Status struct {
 	Repos []Standing
 	// Problems are those of the App as a whole.
 	Problems []string
+	// Models is empty if tier 2 is off. Spent is what they have cost today.
+	Models []string
+	Spent  model.Money
 	// Night is the last one, if it has finished.
 	Night   store.Night
 	Verdict decide.Verdict
@@ -130,7 +141,7 @@ type Status struct {
 // ReadStatus judges every repository that is, or should be, scanned. serving
 // says whether a process is doing the work.
 func ReadStatus(tx *store.Tx, scanners []scan.Scanner, serving bool) Status {
-	var status Status
+	status := Status{Models: tx.Memo(modelsMemo), Spent: tx.Spent(store.Charge{}).All}
 	if !serving {
 		status.Problems = append(status.Problems, "secrevd serve is not running, so nothing pushed since these times has been read")
 	}
@@ -157,7 +168,7 @@ func ReadStatus(tx *store.Tx, scanners []scan.Scanner, serving bool) Status {
 		if repo.State == store.Removed {
 			continue
 		}
-		s := tracksOf(scanners).standing(tx, repo)
+		s := tracksOf(scanners, len(status.Models) > 0).standing(tx, repo)
 		if len(s.Waiting) == 0 && !repo.CheckedAt.IsZero() && tx.Now.Sub(repo.CheckedAt) > 2*catchUp {
 			s.Waiting = append(s.Waiting, "a look at its refs is overdue")
 		}

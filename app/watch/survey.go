@@ -54,7 +54,7 @@ func (w *Watcher) survey(ctx context.Context, id int64) (queue.Next, error) {
 	if err == nil {
 		err = w.Store.Do(ctx, func(tx *store.Tx) {
 			tx.SwapMark(key, mark) // A push that was checked meanwhile is newer than these looks.
-			w.saveSurvey(tx, key, b, looks)
+			w.saveWhole(tx, key, scan.Names(w.tracks.tips.scanners), b, looks)
 		})
 	}
 	if err == nil && looks[0].result != nil {
@@ -63,8 +63,9 @@ func (w *Watcher) survey(ctx context.Context, id int64) (queue.Next, error) {
 	return w.again(ctx, id, queue.Survey, err)
 }
 
-func (w *Watcher) saveSurvey(tx *store.Tx, key store.Key, b store.Backlog, looks []look) {
-	book := newLedger(tx, key.Repo, scan.Names(w.tracks.tips.scanners))
+// saveWhole stores looks of which the first is at the whole default branch, for the digest to tell of.
+func (w *Watcher) saveWhole(tx *store.Tx, key store.Key, scanners []string, b store.Backlog, looks []look) {
+	book := newLedger(tx, key.Repo, scanners)
 	kept := make([][]decide.Finding, len(looks))
 	for i, seen := range looks {
 		kept[i] = book.enter(seen)

@@ -154,6 +154,7 @@ func (w *Watcher) advance(ctx context.Context, v *visit, hints []store.Hint, fin
 		w.tellPush(tx, a, origins)
 		w.planBacklog(tx, a)
 		w.follow(tx, a, rules)
+		w.followWithReview(tx, a)
 		finish(tx)
 	}); err != nil {
 		return err

@@ -9,6 +9,7 @@ import (
 	"secrev/app/store"
 	"secrev/decide"
 	"secrev/scan"
+	"secrev/scan/deep"
 )
 
 // A track is the scanners that share one mark in each repository, and so one
@@ -26,10 +27,13 @@ type tracks struct {
 	history track
 	// tips follows it, and compares each ref that has moved with its base.
 	tips track
+	// deep does the same with models, some time later, if reviewing is set.
+	deep      track
+	reviewing bool
 }
 
-func tracksOf(scanners []scan.Scanner) tracks {
-	t := tracks{history: track{name: decide.Gate}, tips: track{name: tipsName}}
+func tracksOf(scanners []scan.Scanner, reviewing bool) tracks {
+	t := tracks{history: track{name: decide.Gate}, tips: track{name: tipsName}, deep: track{name: deep.Scanner}, reviewing: reviewing}
 	for _, s := range scanners {
 		if scan.ReadsHistory(s) {
 			t.history = track{s.Name(), []scan.Scanner{s}}
@@ -53,6 +57,9 @@ func (t tracks) in(repo store.Repo) []track {
 // follow reports whether the tips track runs in a repository. Nobody can mend an
 // archived one, so only its secrets matter.
 func (t tracks) follow(repo store.Repo) bool { return !t.tips.idle() && !repo.Archived }
+
+// reviews is follow for the deep track.
+func (t tracks) reviews(repo store.Repo) bool { return t.reviewing && !repo.Archived }
 
 func (t track) idle() bool { return len(t.scanners) == 0 }
 
@@ -80,6 +87,8 @@ func (t tracks) owner(f decide.Finding) string {
 		return t.history.name
 	case slices.ContainsFunc(scan.Names(t.tips.scanners), saw):
 		return t.tips.name
+	case t.reviewing && saw(t.deep.name):
+		return t.deep.name
 	}
 	return ""
 }

@@ -21,12 +21,13 @@ import (
 	"secrev/scan"
 )
 
-// The kinds of task. The subject of the first four is a repository's id.
+// The kinds of task. The subject of the first five is a repository's id.
 const (
 	kindSync       = "sync"
 	kindBacklog    = "backlog"
 	kindCheck      = "check"
 	kindSurvey     = "survey"
+	kindReview     = "review"
 	kindAdvisories = "advisories"
 	kindInventory  = "inventory"
 	kindDeliveries = "deliveries"
@@ -58,6 +59,7 @@ type Config struct {
 	// SkipFile names the repositories to leave alone. It is read anew for each listing.
 	SkipFile string
 	Night    NightConfig
+	Tier2    Tier2
 	// ListEvery is how often GitHub's list of repositories is read, and
 	// TargetsEvery how often each target's refs are.
 	ListEvery, TargetsEvery time.Duration
@@ -76,11 +78,12 @@ type Watcher struct {
 
 // New returns a watcher whose jobs c.Queue runs.
 func New(c Config) *Watcher {
-	w := &Watcher{Config: c, tracks: tracksOf(c.Gate.Scanners)}
+	w := &Watcher{Config: c, tracks: tracksOf(c.Gate.Scanners, c.Tier2.On())}
 	c.Queue.Handle(kindSync, obeyLimits(w.sync))
 	c.Queue.Handle(kindBacklog, obeyLimits(w.backlog))
 	c.Queue.Handle(kindCheck, obeyLimits(w.check))
 	c.Queue.Handle(kindSurvey, obeyLimits(w.survey))
+	c.Queue.Handle(kindReview, obeyLimits(w.reviewPush))
 	c.Queue.Handle(kindAdvisories, w.advisories)
 	c.Queue.Handle(kindInventory, obeyLimits(w.inventory))
 	c.Queue.Handle(kindDeliveries, obeyLimits(w.recoverDeliveries))
@@ -109,6 +112,7 @@ func (w *Watcher) Start(ctx context.Context, client github.Client) error {
 		}
 		w.planNight(tx, true)
 		w.noteScanners(tx)
+		w.noteModels(tx)
 		if targets := w.recordTargets(tx); client == nil {
 			w.reconcile(tx, targets, tx.Now, func(store.Repo) store.State { return store.Removed })
 		}

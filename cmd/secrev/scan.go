@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -21,8 +20,6 @@ type scanOptions struct {
 	staged, history, ranged, noCache    bool
 	revisions, scanners, format, review string
 }
-
-var formats = []string{"text", "json", "sarif"}
 
 func scanCommand() *cobra.Command {
 	var o scanOptions
@@ -46,14 +43,14 @@ Exit codes: 0 PASS or EMPTY, 1 BLOCK, 2 wrong usage or settings, 3 INCOMPLETE.`,
 	flags.BoolVar(&o.history, "history", false, "read all that any ref reaches, messages included")
 	flags.StringVar(&o.revisions, "range", "", "judge what the commits in `A..B` introduce")
 	flags.StringVar(&o.scanners, "scanners", "", "run only the scanners in this `list`")
-	flags.StringVar(&o.format, "format", "text", strings.Join(formats, ", "))
+	flags.StringVar(&o.format, "format", "text", strings.Join(cli.Formats, ", "))
 	flags.StringVar(&o.review, "agent-findings", "", "merge in a model's review, from a `file` that follows finding.schema.json")
 	flags.Bool("scanners-only", false, "use no model's findings, as is the default")
 	flags.BoolVar(&o.noCache, "no-cache", false, "neither read nor keep earlier results")
 	cmd.MarkFlagsMutuallyExclusive("staged", "history", "range")
 	cmd.MarkFlagsMutuallyExclusive("scanners-only", "agent-findings")
 	// The flags exist, so these cannot fail.
-	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp))
+	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(cli.Formats, cobra.ShellCompDirectiveNoFileComp))
 	_ = cmd.RegisterFlagCompletionFunc("scanners", func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 		all, _ := allScanners(func(string) string { return "" }) // No setting, no error.
 		return scan.Names(all), cobra.ShellCompDirectiveNoFileComp
@@ -62,8 +59,8 @@ Exit codes: 0 PASS or EMPTY, 1 BLOCK, 2 wrong usage or settings, 3 INCOMPLETE.`,
 }
 
 func (o scanOptions) run(ctx context.Context, path string) error {
-	if !slices.Contains(formats, o.format) {
-		return fmt.Errorf("--format: there is no format %q; choose from: %s", o.format, strings.Join(formats, ", "))
+	if err := cli.CheckFormat(o.format); err != nil {
+		return err
 	}
 	p, err := openProject(ctx, path)
 	if err != nil {
@@ -103,13 +100,6 @@ func (o scanOptions) run(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	switch o.format {
-	case "json":
-		err = result.WriteJSON(os.Stdout)
-	case "sarif":
-		err = result.WriteSARIF(os.Stdout, cli.Version)
-	default:
-		err = p.style(os.Stdout).Write(result, os.Stdout)
-	}
+	err = cli.Write(os.Stdout, result, o.format, p.style(os.Stdout))
 	return cmp.Or(err, cli.Verdict(result.Verdict))
 }

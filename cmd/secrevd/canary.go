@@ -1,11 +1,13 @@
 package main
 
 import (
+	"context"
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
-	"secrev/app/env"
+	"secrev/app"
 	"secrev/app/night"
 	"secrev/cmd/internal/cli"
 	"secrev/decide"
@@ -16,18 +18,14 @@ func canaryCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "canary",
 		Short: "Scan a built-in vulnerable project, and say what the scanners missed",
-		Long:  "Scan a built-in vulnerable project, as each night does first.\n\nExit codes: 0 each scanner found all that was planted for it, 3 not.",
+		Long:  "Scan a built-in vulnerable project, as each night does first. If SECREV_MODEL is set,\nthe model reviews it too, out of the budget, and its recall, precision and cost are printed.\n\nExit codes: 0 each scanner found all that was planted for it, 3 not.",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			setting, err := env.Load()
+			l, err := loadLocal()
 			if err != nil {
 				return err
 			}
-			gate, err := loadGate(setting)
-			if err != nil {
-				return err
-			}
-			report, err := canary.Run(cmd.Context(), gate)
+			report, err := canary.Run(cmd.Context(), l.gate)
 			if err != nil {
 				return err
 			}
@@ -39,6 +37,11 @@ func canaryCommand() *cobra.Command {
 				}
 			}
 			fmt.Println(report.Verdict, decide.Denominator(report.Coverage))
+			faults, err := modelCanary(cmd.Context(), l)
+			if err != nil {
+				return err
+			}
+			report.Faults = append(report.Faults, faults...)
 			for _, fault := range report.Faults {
 				fmt.Println(decide.Printable(fault))
 			}
@@ -50,4 +53,21 @@ func canaryCommand() *cobra.Command {
 			return nil
 		},
 	}
+}
+
+// modelCanary prints the models' score, and returns their faults.
+func modelCanary(ctx context.Context, l local) ([]string, error) {
+	if !l.tier2.On() {
+		fmt.Println(night.Off)
+		return nil, nil
+	}
+	ledger, err := app.OpenLedger(ctx, l.dataDir)
+	if err != nil {
+		return nil, err
+	}
+	report, err := l.tier2.Canary(ctx, ledger)
+	if err == nil {
+		fmt.Println(night.ModelCanaryLine(report))
+	}
+	return report.Faults, errors.Join(err, ledger.Close())
 }

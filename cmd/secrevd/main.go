@@ -12,6 +12,7 @@ import (
 	"secrev/app"
 	"secrev/app/env"
 	"secrev/app/store"
+	"secrev/app/watch"
 	"secrev/cmd/internal/cli"
 	"secrev/scan"
 	"secrev/scan/tools"
@@ -24,7 +25,7 @@ func main() {
 		Use:   "secrevd",
 		Short: "A security gate for a GitHub organisation that speaks only when something is wrong",
 	}
-	root.AddCommand(serveCommand(), sweepCommand(), canaryCommand(), statusCommand(), suppressCommand(), resolveCommand(), packagesCommand())
+	root.AddCommand(serveCommand(), sweepCommand(), reviewCommand(), canaryCommand(), statusCommand(), suppressCommand(), resolveCommand(), packagesCommand())
 	os.Exit(cli.Run(root))
 }
 
@@ -42,6 +43,28 @@ func loadGate(setting env.Lookup) (scan.Gate, error) {
 		return scan.Gate{}, err
 	}
 	return app.NewGate(setting, dataDir)
+}
+
+// local is what a command needs that scans by itself, with no GitHub or Slack.
+type local struct {
+	dataDir string
+	gate    scan.Gate
+	tier2   watch.Tier2
+}
+
+func loadLocal() (l local, err error) {
+	setting, err := env.Load()
+	if err != nil {
+		return l, err
+	}
+	if l.dataDir, err = app.DataDir(setting); err != nil {
+		return l, err
+	}
+	if l.gate, err = app.NewGate(setting, l.dataDir); err != nil {
+		return l, err
+	}
+	l.tier2, err = app.LoadTier2(setting)
+	return l, err
 }
 
 // inStore runs body in one transaction on the store that the settings name.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 	"text/tabwriter"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 
 	"secrev/app"
 	"secrev/app/env"
+	"secrev/app/night"
 	"secrev/app/store"
 	"secrev/app/watch"
 	"secrev/cmd/internal/cli"
@@ -77,6 +79,8 @@ func writeStatus(w io.Writer, status watch.Status, findings bool, now time.Time)
 				note("suppressed %s  %s  %s: %s", f.ID, f.Rule, f.Where(), f.Suppression.Justification)
 			case findings && f.Preexisting:
 				note("inherited %s  %s  %s", f.ID, f.Rule, f.Where())
+			case findings && f.Evidence == decide.Model:
+				note("open %s  %s  %s  (a model's finding, %s)", f.ID, f.Rule, f.Where(), f.Status)
 			case findings:
 				note("open %s  %s  %s", f.ID, f.Rule, f.Where())
 			}
@@ -87,6 +91,11 @@ func writeStatus(w io.Writer, status watch.Status, findings bool, now time.Time)
 	}
 	if n := status.Night; n.ID != 0 {
 		fmt.Fprintf(table, "the last night ended %s: %s\n", age(n.FinishedAt, now), n.Verdict)
+	}
+	if len(status.Models) == 0 {
+		fmt.Fprintln(table, night.Off)
+	} else {
+		fmt.Fprintf(table, "tier 2 uses %s, and has spent %s today\n", decide.Printable(strings.Join(status.Models, " and ")), status.Spent)
 	}
 	for _, problem := range status.Problems {
 		fmt.Fprintln(table, decide.Printable(problem))

@@ -63,7 +63,8 @@ func (r *Rig) Close() {
 	r.OSV.Close()
 }
 
-func (r *Rig) command(args ...string) *exec.Cmd {
+// Command returns a secrevd command in the rig's surroundings.
+func (r *Rig) Command(args ...string) *exec.Cmd {
 	cmd := exec.Command(r.binary, args...)
 	cmd.Dir = r.Home
 	cmd.Env = append([]string{
@@ -82,7 +83,7 @@ func (r *Rig) Start() {
 	earlier := len(r.Log())
 	log, err := os.OpenFile(filepath.Join(r.Dir, "log"), os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
 	r.Must(err)
-	cmd, exited := r.command("serve"), make(chan struct{})
+	cmd, exited := r.Command("serve"), make(chan struct{})
 	cmd.Stdout, cmd.Stderr = log, log
 	r.Must(errors.Join(cmd.Start(), log.Close()))
 	r.cmd, r.exited = cmd, exited
@@ -119,7 +120,7 @@ func (r *Rig) end(signal os.Signal) int {
 
 // Run runs a secrevd command to its end, and returns what it printed and its exit code.
 func (r *Rig) Run(args ...string) (string, int) {
-	cmd := r.command(args...)
+	cmd := r.Command(args...)
 	var out strings.Builder
 	cmd.Stdout, cmd.Stderr = &out, &out
 	r.Must(cmd.Start())
