@@ -163,7 +163,7 @@ func (r *Rig) Settle() {
 		var owed int
 		r.Must(s.DB().QueryRow(`SELECT (SELECT COUNT(*) FROM hints WHERE NOT done) + (SELECT COUNT(*) FROM backlogs)
 			+ (SELECT COUNT(*) FROM digest_parts) + (SELECT COUNT(*) FROM outbox WHERE sent_at = 0)
-			+ (SELECT COUNT(*) FROM work WHERE queued OR failures > 0 OR due_at <= $1 OR running)
+			+ (SELECT COUNT(*) FROM work WHERE queued OR failures > 0 OR due_at <= $1 OR running OR kind = 'review' AND due_at < $1 + 60000)
 			+ (SELECT COUNT(*) FROM nights WHERE finished_at = 0)
 			+ (SELECT COUNT(*) FROM repos WHERE state = 'active' AND checked_at = 0)`, time.Now().UnixMilli()).Scan(&owed))
 		return owed == 0
