@@ -57,7 +57,7 @@ func TestScannersNewToOldRepositoriesGiveOneDigest(t *testing.T) {
 	_, err := f.Store.DB().Exec(`UPDATE repos SET added_at = 1`)
 	f.must(err)
 	f.Gate.Scanners = append(f.Gate.Scanners, &scantest.Grep{})
-	f.tracks = tracksOf(f.Gate.Scanners)
+	f.tracks = tracksOf(f.Gate.Scanners, false)
 	f.visitAll(0, 1)
 	f.posted("Digest (first scan): 2 code flaws")
 }
