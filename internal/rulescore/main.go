@@ -61,6 +61,7 @@ type category struct {
 }
 
 // score counts a case as found when its file has a finding with the case's own CWE.
+// Cases that share a line share a finding, and count as blocked if any of them is.
 func score(expected, scan io.Reader) (string, error) {
 	var r report
 	if err := json.NewDecoder(scan).Decode(&r); err != nil {

@@ -1,5 +1,5 @@
 // Package pack holds secrev's own Semgrep rules. docs/rules.md says what they
-// find, and docs/development.md how to write one.
+// find, how well, and how to write one.
 package pack
 
 import (
