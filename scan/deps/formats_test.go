@@ -1,6 +1,7 @@
 package deps
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -109,5 +110,26 @@ func TestAConflictOrNonsenseIsUnparsed(t *testing.T) {
 		r := scanFiles(t, s, files{path: conflict})
 		same(t, name, r.summary()+" "+r.outcomes[path].Detail, "INCOMPLETE gap:unparsed@"+path+" it holds an unresolved merge conflict")
 		same(t, name, scanFiles(t, s, files{path: "404: Not Found\n"}).summary(), "INCOMPLETE gap:unparsed@"+path)
+	}
+}
+
+func TestALockfileThatHidesAPackageIsNotChecked(t *testing.T) {
+	t.Parallel()
+	s := startWithBad(t)
+	const (
+		yarn = "a@^1.0.0:\n  version \"1.0.0\"\n  dependencies:\n    bad \"^1.0.0\"\n\nbad@^3.0.0:\n  version \"3.0.0\"\n"
+		npm  = `{"lockfileVersion": 3, "packages": {"node_modules/%s": {"version": "3.0.0", %s}}}`
+		old  = "https://example.com/bad/-/bad-1.0.0.tgz"
+	)
+	for name, c := range map[string]struct{ path, lock, manifest, want string }{
+		"one of two versions is lost": {"yarn.lock", yarn, "{}", "unparsed INCOMPLETE gap:unparsed@yarn.lock"},
+		"or is overridden":            {"yarn.lock", yarn, `{"resolutions": {"**/bad": "^3.0.0"}}`, "checked PASS"},
+		"a need is lost":              {"package-lock.json", fmt.Sprintf(npm, "a", `"dependencies": {"bad": "1"}`), "{}", "partial PASS"},
+		"its manifest is broken":      {"package-lock.json", fmt.Sprintf(npm, "a", `"dev": true`), "{", "partial INCOMPLETE gap:unparsed@package.json"},
+		"npm fetches another version": {"package-lock.json", fmt.Sprintf(npm, "bad", `"resolved": "`+old+`"`), "{}", "checked BLOCK blocking:X-npm@package-lock.json:1"},
+		"yarn fetches another":        {"yarn.lock", "bad@*:\n  version \"3.0.0\"\n  resolved \"" + old + "#00\"\n", "{}", "checked BLOCK blocking:X-npm@yarn.lock:1"},
+	} {
+		r := scanFiles(t, s, files{c.path: c.lock, "package.json": c.manifest})
+		same(t, name, fmt.Sprint(r.outcomes[c.path].Bucket, " ", r.summary()), c.want)
 	}
 }

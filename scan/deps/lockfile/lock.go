@@ -2,10 +2,12 @@ package lockfile
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"path"
 	"slices"
+	"strings"
 
 	"secrev/scan"
 	"secrev/scan/osv"
@@ -32,6 +34,8 @@ type lock struct {
 
 	dangling []string
 	faults   []string
+	// unlisted names what entries need in vain, where a sound file can do that too.
+	unlisted []string
 }
 
 type node struct {
@@ -80,6 +84,10 @@ func (l *lock) needed(name, version string) []*node {
 	return found
 }
 
+func (l *lock) overrides(name string) bool {
+	return slices.ContainsFunc(l.overridden, func(pattern string) bool { return strings.Contains(pattern, name) })
+}
+
 func (l *lock) addRoots(manifest string, nodes []*node, development bool) {
 	for _, n := range nodes {
 		l.roots = append(l.roots, root{manifest, n, development})
@@ -110,12 +118,18 @@ func (r *Reader) readLock(name string) (reading, error) {
 	if slices.ContainsFunc(l.nodes, func(n *node) bool { return n.Name == "" && n.Source == "" }) {
 		got.faults = append(got.faults, "it is cut short or damaged: an entry has no name")
 	}
+	if len(l.unlisted) > 0 {
+		got.unknown = []string{"it needs and does not list " + some(l.unlisted)}
+	}
 	var roots []root
 	stated := map[root]bool{}
 	for _, manifest := range slices.Sorted(maps.Keys(l.manifests)) {
 		m, err := r.manifest(manifest)
-		if err != nil || !l.manifests[manifest] {
-			continue // If it is there, it is a gap of its own.
+		if !l.manifests[manifest] || errors.Is(err, errAbsent) {
+			continue
+		} else if err != nil {
+			got.unknown = append(got.unknown, "it could not be checked against "+manifest)
+			continue
 		}
 		var lacking []string
 		for _, w := range m.wants {

@@ -68,8 +68,7 @@ func (r *Reader) readManifest(name string) (reading, error) {
 	for _, w := range m.wants {
 		if l != nil {
 			nodes, lacking := l.find(name, w)
-			overridden := slices.ContainsFunc(l.overridden, func(pattern string) bool { return strings.Contains(pattern, w.Name) })
-			if !lacking && (overridden || w.optional || len(nodes) == 0 || slices.ContainsFunc(nodes, w.allows)) {
+			if !lacking && (l.overrides(w.Name) || w.optional || len(nodes) == 0 || slices.ContainsFunc(nodes, w.allows)) {
 				continue
 			}
 		}

@@ -14,19 +14,19 @@ import (
 // An npmEntry is a folder that npm would make.
 type npmEntry struct {
 	npmNeeds
-	Name, Version string
-	Resolved      loose
-	Link, Dev     bool
-	line          int
+	Name, Version                   string
+	Resolved                        loose
+	Link, Dev, Optional, Extraneous bool
+	line                            int
 }
 
 // An oldNpmEntry is of lockfileVersion 1, which nests them.
 type oldNpmEntry struct {
-	Version      string
-	Resolved     loose
-	Dev          bool
-	Requires     table
-	Dependencies map[string]oldNpmEntry
+	Version       string
+	Resolved      loose
+	Dev, Optional bool
+	Requires      table
+	Dependencies  map[string]oldNpmEntry
 }
 
 const modules = "node_modules/"
@@ -37,7 +37,7 @@ func flatten(into map[string]npmEntry, old map[string]oldNpmEntry, folder string
 		if p.Version == "" {
 			e.Resolved = loose(e.Version)
 		}
-		into[at] = npmEntry{npmNeeds: npmNeeds{Dependencies: e.Requires}, Name: p.Name, Version: cmp.Or(p.Version, e.Version), Resolved: e.Resolved, Dev: e.Dev, line: lineOf(keys...)}
+		into[at] = npmEntry{npmNeeds: npmNeeds{Dependencies: e.Requires}, Name: p.Name, Version: cmp.Or(p.Version, e.Version), Resolved: e.Resolved, Dev: e.Dev, Optional: e.Optional, line: lineOf(keys...)}
 		flatten(into, e.Dependencies, at, keys, lineOf)
 	}
 }
@@ -72,7 +72,7 @@ func npmLock(_ *Reader, f file) (*lock, error) {
 		}
 		as := folder[i+len(modules):]
 		p := scan.Package{Name: cmp.Or(e.Name, as), Version: e.Version, Source: npmSource(string(e.Resolved)), Development: e.Dev, Line: cmp.Or(e.line, lineOf("packages", folder))}
-		if p.Name != as {
+		if p.Version = cmp.Or(fetchedVersion(p.Name, string(e.Resolved)), p.Version); p.Name != as {
 			p.Alias = as
 		}
 		if e.Link {
@@ -98,6 +98,8 @@ func npmLock(_ *Reader, f file) (*lock, error) {
 				l.addRoots(path.Join(f.dir(), folder, "package.json"), found, w.Development)
 			} else if len(found) > 0 && !w.Development && (!w.optional || !found[0].Development) {
 				n.needs = append(n.needs, found...)
+			} else if len(found) == 0 && !w.Development && !w.optional && !e.Optional && !e.Extraneous {
+				l.unlisted = append(l.unlisted, w.Name)
 			}
 		}
 	}

@@ -3,6 +3,7 @@ package lockfile
 import (
 	"encoding/json"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -52,6 +53,17 @@ func npmSource(address string) string {
 		return workspace
 	case npmGit().MatchString(address):
 		return git
+	}
+	return ""
+}
+
+var tarball = pattern(`/-/(?:@[^/]+/)?([^/]+?)-(\d+\.\d+\.\d+(?:-[\w.-]+)?)\.tgz(#|$)`)
+
+// fetchedVersion returns the version in a registry's address for a package, if
+// that shows one. It is what gets installed, whatever the entry says beside it.
+func fetchedVersion(name, address string) string {
+	if parts := tarball().FindStringSubmatch(address); parts != nil && parts[1] == path.Base(name) {
+		return parts[2]
 	}
 	return ""
 }

@@ -1,8 +1,10 @@
 package lockfile
 
 import (
+	"cmp"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -62,7 +64,7 @@ func (e yarnEntry) locked() scan.Package {
 			p.Alias = name
 		}
 	}
-	p.Version, p.Line = e.fields["version"], e.line
+	p.Version, p.Line = cmp.Or(fetchedVersion(p.Name, e.fields["resolved"]), e.fields["version"]), e.line
 	return p
 }
 
@@ -73,6 +75,7 @@ func yarnLock(r *Reader, f file) (*lock, error) {
 	}
 	l := newLock(osv.Npm, path.Join(f.dir(), "package.json"))
 	r.addYarnWorkspaces(l, f.dir())
+	described := r.has(path.Join(f.dir(), "package.json"))
 	byDescriptor, nodes := map[string]*node{}, make([]*node, len(entries))
 	for i, e := range entries {
 		_, resolution := cutAt(e.fields["resolution"])
@@ -109,6 +112,11 @@ func yarnLock(r *Reader, f file) (*lock, error) {
 				found := find(name, spec)
 				if len(found) == 0 && heading == "dependencies" {
 					l.needed(name, "")
+				}
+				// Another major version is no stand-in, unless the manifest may say so.
+				need := want{spec: strings.TrimPrefix(spec, "npm:")}
+				if described && len(found) > 0 && !slices.ContainsFunc(found, need.allows) && !l.overrides(name) && !l.excused[name] {
+					l.dangling = append(l.dangling, name+"@"+need.spec)
 				}
 				// A member's entry mixes its tools with its needs; its manifest tells them apart.
 				if nodes[i] != nil && !strings.Contains(e.fields["resolution"], "@workspace:") {
