@@ -100,7 +100,7 @@ func messageOf(blocks []block) (m model.Message) {
 // anthropicParams uses the four cache breakpoints: after the tools and the
 // system text, after the first two Shared texts, and at the end.
 func anthropicParams(id string, r model.Request) anthropic.MessageNewParams {
-	p := anthropic.MessageNewParams{Model: anthropic.Model(id), MaxTokens: int64(r.MaxTokens)}
+	p := anthropic.MessageNewParams{Model: id, MaxTokens: int64(r.MaxTokens)}
 	breakpoint := anthropic.NewCacheControlEphemeralParam()
 	for _, t := range r.Tools {
 		tool := anthropic.ToolParam{Name: t.Name, Description: anthropic.String(t.Description), InputSchema: param.Override[anthropic.ToolInputSchemaParam](t.Schema)}

@@ -57,14 +57,14 @@ func mustSend(t *testing.T, p model.Provider, r model.Request) model.Reply {
 	return reply
 }
 
-func wantFault(t *testing.T, p model.Provider, r model.Request, fault model.Fault, unbilled bool) *model.Error {
+func wantFault(t *testing.T, p model.Provider, r model.Request, fault model.Fault, unbilled bool) model.Error {
 	t.Helper()
 	reply, err := p.Send(t.Context(), r)
 	e, ok := errors.AsType[*model.Error](err)
 	if !ok || e.Fault != fault || e.Unbilled != unbilled {
 		t.Fatalf("got %+v and %#v, want %q with Unbilled %v", reply, err, fault, unbilled)
 	}
-	return e
+	return *e
 }
 
 // startModel fails the test if the stand-in has seen a violation by its end.

@@ -92,7 +92,7 @@ func (o openaiAPI) params(r model.Request) openai.ChatCompletionRequest {
 	if !o.own || openaiOwnModel.MatchString(o.id) {
 		p.MaxCompletionTokens = r.MaxTokens
 	} else {
-		p.MaxTokens = r.MaxTokens
+		p.MaxTokens = r.MaxTokens //nolint:staticcheck // Only OpenAI has dropped it.
 	}
 	for _, t := range r.Tools {
 		p.Tools = append(p.Tools, openai.Tool{Type: openai.ToolTypeFunction, Function: &openai.FunctionDefinition{Name: t.Name, Description: t.Description, Parameters: t.Schema}})
