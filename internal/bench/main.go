@@ -54,14 +54,14 @@ type bench struct {
 }
 
 func (b bench) tree(source string) {
-	ours := b.program(source, b.secrev, "scan", "--no-cache")
+	ours := b.program(source, b.secrev, "scan", "--scanners=secrets", "--no-cache")
 	compare("Go's source", 3, ours,
 		peer{"`betterleaks dir`", b.program(source, b.betterleaks, "dir")},
 		peer{"the same, opening no archive", b.program(source, b.betterleaks, "dir", "--max-archive-depth=0")})
 }
 
 func (b bench) history(repo string) {
-	compare("the history of "+filepath.Base(repo), 3, b.program(repo, b.secrev, "scan", "--no-cache", "--history"),
+	compare("the history of "+filepath.Base(repo), 3, b.program(repo, b.secrev, "scan", "--scanners=secrets", "--no-cache", "--history"),
 		peer{"`betterleaks git`", b.program(repo, b.betterleaks, "git")})
 }
 
