@@ -4,10 +4,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"secrev/internal/gittest"
+	"secrev/internal/tooltest"
 )
 
 func hcl(kind string, lines ...string) string {
@@ -153,6 +156,9 @@ func TestCheckovBlocksTerraformFlawsAndNotTheirLookAlikes(t *testing.T) {
 	same(t, "counts", counts(result), fmt.Sprintf("BLOCK expected=%d checked=%[1]d", len(samples)))
 }
 
+const bicepRule = "resource ssh 'Microsoft.Network/networkSecurityGroups/securityRules@2021-02-01' = {\n  name: 'ssh'\n  properties: {\n" +
+	"    access: 'Allow'\n    direction: 'Inbound'\n    protocol: 'Tcp'\n    destinationPortRange: '22'\n    sourceAddressPrefix: '*'\n  }\n}\n"
+
 func TestCheckovReadsTemplatesManifestsAndDockerfiles(t *testing.T) {
 	t.Parallel()
 	const (
@@ -205,25 +211,17 @@ func TestCheckovReadsTemplatesManifestsAndDockerfiles(t *testing.T) {
 		"cfn/task.yaml":       {stack("AWS::ECS::TaskDefinition", "{ContainerDefinitions: [{Privileged: true}]}"), "blocking:SECREV_PRIVILEGED_TASK:2"},
 		"newer/main.tf":       {"ephemeral \"a\" \"b\" {\n}\nlocals {\n  a = provider::aws::arn_parse(var.a)\n}\n", ""},
 		"nowhere/prod.tfvars": {"a = 1\n", "partial"},
+		"bicep/open.bicep":    {bicepRule, "blocking:CKV_AZURE_10:1"},
+		"bicep/closed.bicep":  {strings.Replace(bicepRule, "'*'", "'VirtualNetwork'", 1), ""},
+		"bicep/broken.bicep":  {bicepRule[:100], "gap:unparsed:0"},
 	})
-	same(t, "counts", counts(result), "BLOCK expected=36 checked=29 partial=3 opaque=1 unparsed=3")
+	same(t, "counts", counts(result), "BLOCK expected=39 checked=31 partial=3 opaque=1 unparsed=4")
 	if idAt(t, result, "CKV_AWS_20", "a/public.template") == idAt(t, result, "CKV_AWS_20", "b/public.cfn") {
 		t.Error("the buckets of two templates share an id")
 	}
 	if strings.Contains(printed(t, result), password) {
 		t.Error("a password is shown")
 	}
-}
-
-func TestCheckovReadsBicep(t *testing.T) {
-	t.Parallel()
-	rule := "resource ssh 'Microsoft.Network/networkSecurityGroups/securityRules@2021-02-01' = {\n  name: 'ssh'\n  properties: {\n" +
-		"    access: 'Allow'\n    direction: 'Inbound'\n    protocol: 'Tcp'\n    destinationPortRange: '22'\n    sourceAddressPrefix: '*'\n  }\n}\n"
-	judgeSamples(t, "checkov", true, map[string]sample{
-		"open.bicep":   {rule, "blocking:CKV_AZURE_10:1"},
-		"closed.bicep": {strings.Replace(rule, "'*'", "'VirtualNetwork'", 1), ""},
-		"broken.bicep": {rule[:100], "gap:unparsed:0"},
-	})
 }
 
 func TestARepositoryCannotSilenceCheckov(t *testing.T) {
@@ -272,16 +270,22 @@ func TestARepositoryCannotSilenceCheckov(t *testing.T) {
 
 func TestCheckovHasEveryCheckThatIsRated(t *testing.T) {
 	t.Parallel()
-	known := checkovChecks
-	check(t, newTool(t, "checkov", nil).inWorkspace(t.Context(), nil, func(b *batch) error {
-		b.env = []string{"CKV_SKIP_PACKAGE_UPDATE_CHECK=true"}
-		out, err := b.exec(t.Context(), "--list", "--skip-download")
-		known += string(out.Stdout)
+	// Reading its source takes a tenth of the time of checkov --list.
+	tooltest.Program(t, "checkov")
+	installed, _ := filepath.Glob(filepath.Join(tooltest.Dir, "../checkov/lib/*/site-packages/checkov"))
+	id := regexp.MustCompile(`CKV\w+`)
+	known := regexp.MustCompile(`\w+`).FindAllString(checkovChecks, -1)
+	check(t, filepath.WalkDir(installed[0], func(name string, entry os.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && strings.Contains(name, "checks/") && filepath.Ext(name) != ".pyc" {
+			var text []byte
+			text, err = os.ReadFile(name)
+			known = append(known, id.FindAllString(string(text), -1)...)
+		}
 		return err
 	}))
 	for _, w := range checkovFlaws {
 		for rule := range strings.FieldsSeq(w.rules) {
-			if !strings.Contains(known, " "+rule+" ") && !strings.Contains(known, `"`+rule+`"`) {
+			if !slices.Contains(known, rule) {
 				t.Errorf("%s: checkov has no %s", w.name, rule)
 			}
 		}

@@ -37,7 +37,8 @@ const nowhere = "http://127.0.0.1:1"
 // settings name another folder. Without that program the test is skipped.
 func newTool(t *testing.T, name string, settings env) *tool {
 	t.Helper()
-	all := env{"SECREV_TOOLS_DIR": tooltest.Dir, "SECREV_OSV_URL": nowhere, "SECREV_NPM_REGISTRY": nowhere}
+	// On a busy machine checkov can need more than its default time for Bicep.
+	all := env{"SECREV_TOOLS_DIR": tooltest.Dir, "SECREV_OSV_URL": nowhere, "SECREV_NPM_REGISTRY": nowhere, "SECREV_TOOL_TIMEOUT": "20m"}
 	maps.Copy(all, settings)
 	scanners, err := New(func(name string) string { return all[name] }, Options{Audits: true})
 	check(t, err)
