@@ -76,10 +76,12 @@ func prefixed(prefix, text string) string {
 
 func (e Entry) section() slack.Section {
 	what := fmt.Sprintf("%s (%s, %s)", clip(e.Title), e.Rule, e.Severity)
-	if e.Kind == decide.OptOut {
+	switch e.Kind {
+	case decide.OptOut:
 		what = fmt.Sprintf("%s (%s)", clip(e.Title), e.Rule)
-	} else if e.Kind == decide.Gap {
+	case decide.Gap:
 		what = fmt.Sprintf("%s (%s, %s)", clip(e.Title), strings.Join(e.Scanners, "+"), e.Rule)
+	default:
 	}
 	if e.Evidence == decide.Model {
 		what = fmt.Sprintf("A model's finding, %s: %s", e.Status, what)

@@ -351,11 +351,12 @@ func TestCleanNightIsCheap(t *testing.T) {
 	w.silence()
 	api, listed := 0, map[string]bool{}
 	for _, r := range w.GitHub.Requests()[requests:] {
-		if r.Fetch {
+		switch {
+		case r.Fetch:
 			t.Errorf("objects were fetched from %s", r.Path)
-		} else if !r.Git {
+		case !r.Git:
 			api++
-		} else if r.Method == http.MethodPost {
+		case r.Method == http.MethodPost:
 			listed[r.Path] = true
 		}
 	}
