@@ -4,13 +4,14 @@ LINT_VERSION := v2.15.0
 LINT := .tools/golangci-lint-$(LINT_VERSION)/golangci-lint
 GREMLINS_VERSION := v0.6.0
 GREMLINS := $(abspath .tools/gremlins-$(GREMLINS_VERSION)/gremlins)
+PYTHON_LINT := .tools/python-lint/bin
 HOOK_TOOLS := $(abspath .tools/hooks)
 PEERS := .tools/peers
 SCANNERS := $(abspath .tools/scanners)
 SMALL_MODEL := $(abspath .tools/model)
 FUZZTIME ?= 1m
 
-.PHONY: build run demo test soak race lint cross tools hook-tools small-model bench fuzz mutate gremlins clean
+.PHONY: build run demo test soak race lint cross tools hook-tools small-model bench fuzz mutate gremlins clean test-small-model
 
 build: ## bin/secrev and bin/secrevd
 	$(BUILD) -o bin/ ./cmd/secrev ./cmd/secrevd
@@ -31,9 +32,15 @@ soak: ## a first and then a clean night over 1,000 stand-in repositories
 race: ## the tests under the race detector, which needs a C compiler
 	CGO_ENABLED=1 go test -race -count=1 -timeout 30m ./...
 
-lint: $(LINT)
+lint: $(LINT) $(PYTHON_LINT)/mypy
 	CGO_ENABLED=0 go vet -trimpath ./...
 	CGO_ENABLED=0 $(LINT) run ./...
+	$(PYTHON_LINT)/ruff check --no-cache --target-version py39 scan
+	$(PYTHON_LINT)/mypy --cache-dir /dev/null --ignore-missing-imports --disallow-untyped-defs scan/tools/*.py
+
+$(PYTHON_LINT)/mypy:
+	python3 -m venv $(dir $(@D))
+	$(@D)/pip install --quiet --disable-pip-version-check ruff==0.17.8 mypy==2.5.0
 
 $(LINT):
 	GOBIN=$(abspath $(@D)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
@@ -106,3 +113,6 @@ $(SMALL_MODEL)/model.gguf:
 			config.json model.safetensors tokenizer.json tokenizer_config.json; \
 		$$work/bin/python scan/model/providers/testdata/to_gguf.py $$work/model $@.part
 	mv $@.part $@
+
+test-small-model: small-model ## a whole night on that real model, which must fail the canary
+	SECREV_SMALL_MODEL=$(abspath $(SMALL_MODEL)) CGO_ENABLED=0 go test -trimpath -count=1 -timeout 90m -v -run TestSmallModel ./internal/e2e

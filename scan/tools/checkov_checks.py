@@ -4,18 +4,29 @@ SECREV_READ passes on every resource, so that the report names what was read.
 SECREV_OFF and SECREV_MODULE_OFF fail on a Terraform resource or module call that makes no instance.
 The others cover what checkov's own checks miss or get wrong.
 """
+
+from __future__ import annotations
+
 import json
 import logging
+from collections.abc import Callable, Iterable
+from typing import Any
 
 from checkov.arm.base_resource_check import BaseResourceCheck as Arm
-from checkov.cloudformation.checks.resource.base_resource_check import BaseResourceCheck as CloudFormation
+from checkov.cloudformation.checks.resource.base_resource_check import (
+    BaseResourceCheck as CloudFormation,
+)
 from checkov.common.models.enums import CheckCategories, CheckResult
 from checkov.dockerfile.base_dockerfile_check import BaseDockerfileCheck as Dockerfile
 from checkov.kubernetes.checks.resource.base_spec_check import BaseK8Check as Kubernetes
 from checkov.kubernetes.checks.resource.registry import registry as manifests
 from checkov.terraform.checks.data.base_check import BaseDataCheck as Data
-from checkov.terraform.checks.module.base_module_check import BaseModuleCheck as ModuleCall
-from checkov.terraform.checks.resource.base_resource_check import BaseResourceCheck as Terraform
+from checkov.terraform.checks.module.base_module_check import (
+    BaseModuleCheck as ModuleCall,
+)
+from checkov.terraform.checks.resource.base_resource_check import (
+    BaseResourceCheck as Terraform,
+)
 
 SSH_PORTS = (22,)
 ADMIN_PORTS = (23, 2375, 2376, 3389, 5900, 5985, 5986)
@@ -24,8 +35,8 @@ PUBLIC_ACLS = ("public-read", "public-read-write", "authenticated-read")
 EVERYWHERE = ("0.0.0.0/0", "::/0", "0000:0000:0000:0000:0000:0000:0000:0000/0")
 
 
-def add(base, check_id, types, fails):
-    def judge(_, conf):
+def add(base: type, check_id: str, types: tuple[str, ...], fails: Callable[[Any], bool | None]) -> None:
+    def judge(_: object, conf: Any) -> Any:
         result = {True: CheckResult.FAILED, False: CheckResult.PASSED, None: CheckResult.UNKNOWN}[fails(conf)]
         return (result, None) if base is Dockerfile else result
 
@@ -33,7 +44,7 @@ def add(base, check_id, types, fails):
     check(check_id, check_id, (CheckCategories.GENERAL_SECURITY,), types)
 
 
-def flat(value):
+def flat(value: Any) -> list[Any]:
     """Returns the values in nested lists, and in both branches of a condition."""
     if isinstance(value, dict) and isinstance(value.get("Fn::If"), list):
         return flat(value["Fn::If"][1:])
@@ -42,22 +53,22 @@ def flat(value):
     return [] if value is None else [value]
 
 
-def values(block, *keys):
+def values(block: Any, *keys: str) -> list[Any]:
     return flat([each.get(key) for each in flat(block) if isinstance(each, dict) for key in keys])
 
 
-def words(block, *keys):
+def words(block: Any, *keys: str) -> list[str]:
     return [str(value).lower() for value in values(block, *keys)]
 
 
-def ingress_rules(conf):
+def ingress_rules(conf: Any) -> list[Any]:
     if "egress" in words(conf, "type"):
         return []
     blocks = [conf] + values(conf, "Properties")
     return blocks + values(blocks, "ingress", "SecurityGroupIngress")
 
 
-def opens(rule, ports):
+def opens(rule: Any, ports: tuple[int, ...]) -> bool:
     sources = words(rule, "cidr_blocks", "ipv6_cidr_blocks", "cidr_ipv4", "cidr_ipv6", "CidrIp", "CidrIpv6")
     protocol = set(words(rule, "protocol", "ip_protocol", "IpProtocol"))
     if not any(source in EVERYWHERE for source in sources) or protocol & {"udp", "17", "icmp", "1", "icmpv6", "58"}:
@@ -68,17 +79,17 @@ def opens(rule, ports):
     return len(ends) == 2 and all(end.isdigit() for end in ends) and any(int(ends[0]) <= port <= int(ends[1]) for port in ports)
 
 
-def open_to_all(ports, reported=()):
+def open_to_all(ports: tuple[int, ...], reported: tuple[int, ...] = ()) -> Callable[[Any], bool]:
     """A rule that opens a wide range is reported once."""
     return lambda conf: any(opens(rule, ports) and not (reported and opens(rule, reported)) for rule in ingress_rules(conf))
 
 
-def narrows(keys):
+def narrows(keys: Iterable[str]) -> bool:
     """Conditions on the transport or the request let every caller in."""
     return any(key != "aws:securetransport" and not key.startswith("s3:") or "accesspoint" in key for key in keys)
 
 
-def embedded(conf, argument, prop):
+def embedded(conf: Any, argument: str, prop: str) -> list[Any] | None:
     """Returns the JSON in a Terraform argument or a CloudFormation property, or None if it is not known."""
     try:
         found = values(conf, argument) + values(values(conf, "Properties"), prop)
@@ -87,11 +98,11 @@ def embedded(conf, argument, prop):
         return None
 
 
-def privileged_task(conf):
+def privileged_task(conf: Any) -> bool | None:
     return "true" in words(embedded(conf, "container_definitions", "ContainerDefinitions"), "privileged", "Privileged") or None
 
 
-def public_policy(conf):
+def public_policy(conf: Any) -> bool | None:
     policies = embedded(conf, "policy", "PolicyDocument")
     if policies is None:
         return None
@@ -104,7 +115,7 @@ def public_policy(conf):
     return False
 
 
-def public_document(conf):
+def public_document(conf: Any) -> bool:
     """A statement about every resource is for an endpoint or a key, never a bucket."""
     return any(
         "*" in words(values(statement, "principals"), "identifiers")
@@ -116,23 +127,23 @@ def public_document(conf):
     )
 
 
-def public_acl(conf):
+def public_acl(conf: Any) -> bool:
     grants = values([conf] + values(conf, "access_control_policy"), "grant")
     groups = words(grants + values(grants, "grantee"), "uri")
     return any(acl in PUBLIC_ACLS for acl in words(conf, "acl")) or any("/groups/global/" in group for group in groups)
 
 
-def switched_off(conf):
+def switched_off(conf: Any) -> bool | None:
     return words(conf, "count") == ["0"] or "for_each" in conf and values(conf, "for_each") in ([], [{}]) or None
 
 
-def one_at_a_time(scan):
+def one_at_a_time(scan: Callable[..., Any]) -> Callable[..., Any]:
     """An object that crashes a check would end the run. It is left out of the report instead."""
 
-    def guarded(*args, **kwargs):
+    def guarded(*args: Any, **kwargs: Any) -> Any:
         try:
             return scan(*args, **kwargs)
-        except Exception:
+        except Exception:  # noqa: BLE001
             return {}
 
     return guarded

@@ -15,7 +15,7 @@ except (ImportError, OSError):
     pass
 
 
-def ask(query):
+def ask(query: object) -> object:
     request = urllib.request.Request(sys.argv[1], json.dumps(query).encode(), {"Content-Type": "application/json"})
     with urllib.request.urlopen(request, timeout=30, context=trust) as answer:
         return json.load(answer)

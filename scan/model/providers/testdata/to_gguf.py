@@ -6,13 +6,14 @@ llama.cpp's own converter is not in its conda package, and needs PyTorch.
 
 import json
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 import gguf
 import numpy as np
 
 
-def tensors(path):
+def tensors(path: Path) -> Iterator[tuple[str, np.ndarray]]:
     """Yields each tensor of a bfloat16 safetensors file, as float32."""
     data = path.read_bytes()
     start = 8 + int.from_bytes(data[:8], "little")
@@ -26,12 +27,12 @@ def tensors(path):
         yield name, (halves.astype(np.uint32) << 16).view(np.float32).reshape(entry["shape"])
 
 
-def interleave(weights, heads):
+def interleave(weights: np.ndarray, heads: int) -> np.ndarray:
     """Orders each head's rows as llama.cpp's rotary embedding expects."""
     return weights.reshape(heads, 2, -1, weights.shape[1]).swapaxes(1, 2).reshape(weights.shape)
 
 
-def add_shape(out, config):
+def add_shape(out: gguf.GGUFWriter, config: dict) -> None:
     out.add_context_length(config["max_position_embeddings"])
     out.add_embedding_length(config["hidden_size"])
     out.add_feed_forward_length(config["intermediate_size"])
@@ -42,7 +43,7 @@ def add_shape(out, config):
     out.add_rope_freq_base(config["rope_theta"])
 
 
-def add_tokenizer(out, folder):
+def add_tokenizer(out: gguf.GGUFWriter, folder: Path) -> None:
     tokenizer = json.loads((folder / "tokenizer.json").read_bytes())
     ids = tokenizer["model"]["vocab"]
     tokens = sorted(ids, key=ids.get)
@@ -55,7 +56,7 @@ def add_tokenizer(out, folder):
     gguf.SpecialVocab(folder, load_merges=True).add_to_gguf(out)
 
 
-def add_weights(out, folder, config):
+def add_weights(out: gguf.GGUFWriter, folder: Path, config: dict) -> None:
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
     heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
     for name, weights in tensors(folder / "model.safetensors"):
@@ -65,7 +66,7 @@ def add_weights(out, folder, config):
         out.add_tensor(names.get_name(name, try_suffixes=[".weight"]), gguf.quantize(weights, kind), raw_dtype=kind)
 
 
-def main(folder, target):
+def main(folder: Path, target: str) -> None:
     config = json.loads((folder / "config.json").read_bytes())
     out = gguf.GGUFWriter(target, "llama")
     add_shape(out, config)
