@@ -112,7 +112,7 @@ func execSemgrep(ctx context.Context, b *batch, s *settings, name string, rules 
 	// --experimental keeps to the native program, which starts ten times sooner.
 	// Files that are named pass no ignore list.
 	args := []string{
-		"scan", "--experimental", "--json", "--metrics=off", "--disable-version-check", "--no-git-ignore", "--disable-nosem",
+		"scan", "--experimental", "--json", "--metrics=off", "--disable-version-check", "--no-git-ignore", "--project-root=.", "--disable-nosem",
 		"--no-rewrite-rule-ids", "--max-target-bytes=0", "--timeout=30", "--timeout-threshold=3", "--jobs=1",
 	}
 	for _, rules := range slices.Concat([]string{config}, s.ruleFolders, s.registryRules) {

@@ -200,3 +200,10 @@ func TestNoCodeHidesFromSemgrepInAComment(t *testing.T) {
 		"plain.py": "# coding: latin-1\n\n# coding: utf-7\n",
 	}, newTool(t, "semgrep", rules))), "BLOCK expected=5 checked=4 unparsed=1 blocking:risky@A.cs:2,A.java:2 gap:unparsed@a.py")
 }
+
+func TestAnOperatorsRuleSeesTheWholePath(t *testing.T) {
+	t.Parallel()
+	rules := withRules(t, "rules:\n  - {id: risky, languages: [python], severity: ERROR, message: m, pattern: risky(), paths: {include: [src]}}\n")
+	result := judgeFiles(t, files{"src/a.py": "risky()\n", "lib/b.py": "risky()\n"}, newTool(t, "semgrep", rules))
+	same(t, "result", summary(result), "BLOCK expected=2 checked=2 blocking:risky@src/a.py:1")
+}
