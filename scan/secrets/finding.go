@@ -108,7 +108,7 @@ var revocations = [...]struct{ rule, how string }{
 	{"openai", "Delete it at https://platform.openai.com/api-keys"},
 	{"anthropic", "Delete it at https://console.anthropic.com/settings/keys"},
 	{"npm", "Revoke it with npm token revoke"},
-	{"pypi", "Remove it at https://pypi.org/manage/account/"},
+	{"pypi", "Remove it under API tokens in the settings of the PyPI account"},
 	{"huggingface", "Invalidate it at https://huggingface.co/settings/tokens"},
 	{"dockerhub", "Delete it under the access tokens of the Docker account"},
 	{"digitalocean", "Delete it at https://cloud.digitalocean.com/account/api/tokens"},
