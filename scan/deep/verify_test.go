@@ -42,6 +42,8 @@ func TestOnlyProofSettlesACandidate(t *testing.T) {
 		"no guard":           {func(c *proof.Claim) { c.Status = decide.Rebutted }, undecided, "given as rebutted, but it cites no guard"},
 		"an invented guard":  {func(c *proof.Claim) { c.Status, c.Guard = decide.Rebutted, cite("guard.py", "is_owner(x)") }, undecided, "the guard's quote is not in guard.py"},
 		"a comment as guard": {func(c *proof.Claim) { c.Status, c.Guard = decide.Rebutted, cite("guard.py", "checked upstream") }, undecided, "only a comment"},
+		"a tight comment":    {func(c *proof.Claim) { c.Status, c.Guard = decide.Rebutted, cite("guard.py", "audited") }, undecided, "only a comment"},
+		"a trailing comment": {func(c *proof.Claim) { c.Status, c.Guard = decide.Rebutted, cite("guard.py", "# is safe") }, undecided, "only a comment"},
 		"a guard": {
 			func(c *proof.Claim) {
 				c.Status, c.Guard, c.Sink = decide.Rebutted, cite("guard.py", "require_owner()"), proof.Citation{}
@@ -50,7 +52,7 @@ func TestOnlyProofSettlesACandidate(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			r := newRig(t, verifier(c.edit), files{"app.py": flawed, "guard.py": "# checked upstream\nrequire_owner()\n"})
+			r := newRig(t, verifier(c.edit), files{"app.py": flawed, "guard.py": "# checked upstream\nrequire_owner()  # is safe\n#audited\n"})
 			holds(t, "the note", r.expect("HEAD", c.want).Findings[0].Note, c.note)
 		})
 	}

@@ -3,8 +3,10 @@ package proof
 import (
 	"cmp"
 	"context"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"secrev/decide"
 )
@@ -64,7 +66,7 @@ func (j Judge) Weigh(ctx context.Context, c Claim) Judgment {
 		}
 	case decide.Rebutted:
 		guard, flaw := j.Code.find(ctx, "guard", c.Guard)
-		if flaw == "" && !slices.ContainsFunc(guard.lines, isCode) {
+		if flaw == "" && guard.isComment(c.Guard.Quote) {
 			flaw = "the guard's quote is only a comment"
 		}
 		flaws, notes = []string{flaw}, []string{"guarded at " + guard.String()}
@@ -102,10 +104,24 @@ func (c Claim) omissions(source, sink Span) (flaws []string) {
 	return flaws
 }
 
-// isCode is false for a line that is blank, or plainly a comment.
-func isCode(line string) bool {
-	line = squeeze(line) + " "
-	return !slices.ContainsFunc([]string{" ", "# ", "//", "/*", "* ", "-- ", "<!--", `"""`}, func(mark string) bool { return strings.HasPrefix(line, mark) })
+// plainComment matches a line that is blank or plainly a comment, and directive one that only starts like that.
+var (
+	plainComment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:$|#|//|/\*|\*(?: |$)|--(?: |$)|<!--|"""|''')`) })
+	directive    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^#(?:!?\[|(?:if|ifdef|ifndef|define)\b|\w+ ?[(=])`) })
+)
+
+// isComment reports whether the lines hold no code, or the quote lies in a comment at the end of one.
+func (q quoted) isComment(quote string) bool {
+	code := slices.DeleteFunc(slices.Clone(q.lines), func(line string) bool {
+		return plainComment().MatchString(squeeze(line)) && !directive().MatchString(squeeze(line))
+	})
+	if len(code) != 1 {
+		return len(code) == 0
+	}
+	return slices.ContainsFunc([]string{" # ", " // "}, func(mark string) bool {
+		before, after, found := strings.Cut(code[0], mark)
+		return found && strings.Contains(dense(mark+after), dense(quote)) && !strings.Contains(dense(before), dense(quote))
+	})
 }
 
 func join(parts []string) string {
