@@ -3,6 +3,7 @@ package store
 import (
 	"time"
 
+	"secrev/scan/deep"
 	"secrev/scan/model"
 )
 
@@ -53,8 +54,9 @@ func (tx *Tx) Answer(target, key string) ([]byte, bool) {
 }
 
 // PruneReviews forgets answers that have long been unused, and charges as old as the oldest reports.
+// Leads stay: a repository can lie unchanged, and so unreviewed, for longer.
 func (tx *Tx) PruneReviews() {
 	unused := tx.Now.AddDate(0, 0, -97) // used_at can be a week behind.
-	tx.exec(`DELETE FROM answers WHERE used_at < $1`, ms{&unused})
+	tx.exec(`DELETE FROM answers WHERE used_at < $1 AND key <> $2`, ms{&unused}, deep.LeadsKey)
 	tx.exec(`DELETE FROM spend WHERE day < $1`, tx.Now.UTC().AddDate(0, 0, -400).Format(time.DateOnly))
 }

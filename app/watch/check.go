@@ -133,7 +133,8 @@ func (w *Watcher) tellMove(tx *store.Tx, m move) {
 	for i, seen := range m.looks {
 		kept[i] = book.enter(seen)
 		for _, f := range kept[i] {
-			_, known[f.ID] = tx.Finding(m.repo.ID, f.ID)
+			stored, found := tx.Finding(m.repo.ID, f.ID)
+			known[f.ID] = found && stored.Status != decide.Undecided // Its proof is news.
 		}
 		if seen.result != nil {
 			saveCoverage(tx, m.key, seen.result.Coverage)

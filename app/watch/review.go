@@ -2,6 +2,7 @@ package watch
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"slices"
 	"strconv"
@@ -115,9 +116,16 @@ func (w *Watcher) reviewPush(ctx context.Context, id int64) (queue.Next, error) 
 	return w.again(ctx, id, queue.Review, err)
 }
 
+// isProof reports whether a sighting is a model's, and confirmed. Only a look that
+// settles its file may replace it: one that fails has nothing better to say.
+func isProof(s store.Sighting) bool {
+	var f decide.Finding
+	return s.Scanner == deep.Scanner && json.Unmarshal([]byte(s.Data), &f) == nil && f.Status == decide.Confirmed && f.Severity.Serious()
+}
+
 // hintsFor returns the flaws that are known in a repository, listed ones too.
 func hintsFor(tx *store.Tx, repo int64) []decide.Finding {
-	return bare(tx.FindingsOfKind(repo, decide.Code))
+	return bare(append(tx.FindingsOfKind(repo, decide.Code), tx.FindingsOfKind(repo, decide.Infrastructure)...))
 }
 
 // A reviewer is a looker whose looks are the models'. It keeps count of them.

@@ -94,7 +94,7 @@ func isKind(id string, kind decide.Kind) bool { return strings.HasPrefix(id, str
 func (l ledger) replace(ref string, findings []decide.Finding, over func(store.Spot) bool) {
 	now := spots(findings, ref)
 	for _, s := range l.tx.Sightings(l.repo, ref) {
-		if data, still := now[s.Spot]; still && data == s.Data {
+		if data, still := now[s.Spot]; still && (data == s.Data || isProof(s) && !over(s.Spot)) {
 			delete(now, s.Spot)
 		} else if !still && over(s.Spot) {
 			l.tx.DropSighting(l.repo, s)

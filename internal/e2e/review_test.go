@@ -236,6 +236,62 @@ func TestModelFindingClosesWhenMendedAndAnOutageIsOneAlarm(t *testing.T) {
 	w.status("acme/api", decide.Pass)
 }
 
+func TestModelFindingStaysOpenUntilItIsRebutted(t *testing.T) {
+	w := newWorld(t)
+	m := w.model(modeltest.Honest(marker))
+	missing := func(verifier modeltest.Script) {
+		m.SetScript(func(r standin.ModelRequest) standin.ModelAnswer {
+			if _, verifying := modeltest.Candidate(r); verifying {
+				return verifier(r)
+			}
+			return modeltest.Silent(r)
+		})
+	}
+	api := w.repo("acme/api", nil)
+	w.Start()
+	w.install()
+	w.silence()
+	w.push(api, standin.Files{"views.py": flawed})
+	w.alarm("brought 1 code flaw")
+
+	missing(modeltest.Honest(marker))
+	w.push(api, standin.Files{"views.py": flawed + module("more", 4)})
+	w.silence()
+	w.status("acme/api", decide.Block, "blocking=1 gaps=0 ")
+
+	missing(modeltest.Refusing)
+	w.push(api, standin.Files{"views.py": "@logged\n" + flawed})
+	w.alarm("brought 1 coverage gap", "refused")
+	w.status("acme/api", decide.Block, "blocking=1 gaps=1 ")
+
+	missing(func(r standin.ModelRequest) standin.ModelAnswer {
+		claim, _ := modeltest.Candidate(r)
+		claim.Status, claim.Guard = decide.Rebutted, modeltest.Lines(r)[0].Cite()
+		return modeltest.Answer(claim)
+	})
+	w.push(api, standin.Files{"views.py": "@owner_only\n" + flawed})
+	w.silence()
+	w.status("acme/api", decide.Pass)
+}
+
+func TestOldCandidateThatIsConfirmedLaterAlarmsOnce(t *testing.T) {
+	w := newWorld(t)
+	m := w.model(func(r standin.ModelRequest) standin.ModelAnswer {
+		return modeltest.Answer(modeltest.Marked(modeltest.Lines(r), marker)...) // It settles nothing.
+	})
+	api := w.repo("acme/api", nil)
+	w.Start()
+	w.install()
+	w.silence()
+	w.push(api, standin.Files{"views.py": flawed})
+	w.silence()
+	m.SetScript(modeltest.Honest(marker))
+	w.push(api, standin.Files{"views.py": flawed + module("more", 4)})
+	w.alarm("brought 1 code flaw", "A model's finding, confirmed")
+	w.push(api, standin.Files{"views.py": flawed + module("more", 6)})
+	w.silence()
+}
+
 func TestRotationTakesTurnsAndAlarmsWhenItFallsBehind(t *testing.T) {
 	w := newWorld(t)
 	w.repo("acme/a", standin.Files{"a.py": module("a", 10)})

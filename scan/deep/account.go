@@ -28,7 +28,7 @@ type Account interface {
 	// Settle records what an attempt cost and, unless key is empty, keeps its answer in the same step.
 	Settle(ctx context.Context, ticket int64, cost model.Money, key string, answer []byte) error
 	// Keep remembers values by key, and Recall returns those of the keys that it has.
-	// What is not recalled for 90 days is forgotten.
+	// What is not recalled for 90 days is forgotten, except LeadsKey.
 	Keep(ctx context.Context, values map[string][]byte) error
 	Recall(ctx context.Context, keys ...string) (map[string][]byte, error)
 }

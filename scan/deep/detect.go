@@ -15,6 +15,9 @@ const maxWordings = 4
 
 // A candidate is what the passes said of one flaw at one sink, and what became of it.
 type candidate struct {
+	// Key names it among the leads, and lead is what earlier reviews made of it.
+	Key  string `json:"key"`
+	lead *lead
 	// Claims may differ in their source: a guard on one route kills no other.
 	Claims  []proof.Claim `json:"claims"`
 	Verdict *verdict      `json:"verdict,omitempty"`
@@ -63,8 +66,7 @@ func (j *job) ask(ctx context.Context, pieces []piece, pass string) (fits bool) 
 	}
 	code := j.tree.Code()
 	for _, claim := range claims {
-		// A detector's word settles nothing, and must not sway the verifier.
-		claim.Status, claim.Guard = decide.Undecided, proof.Citation{}
+		claim = unsettled(claim) // A detector's word settles nothing.
 		ownerOf(claim, pieces).add(ctx, code, claim)
 	}
 	return !isTooLarge(err)
@@ -82,10 +84,7 @@ func ownerOf(claim proof.Claim, pieces []piece) *unit {
 
 // add merges a claim into the candidate that has its CWE and the line of its sink.
 func (u *unit) add(ctx context.Context, code *proof.Code, claim proof.Claim) {
-	same := func(a, b proof.Citation) bool {
-		line := lineOf(ctx, code, a)
-		return a.File() == b.File() && line == lineOf(ctx, code, b) && (line > 0 || a == b)
-	}
+	same := func(a, b proof.Citation) bool { return samePlace(ctx, code, a, b) }
 	for _, c := range u.candidates {
 		if first := c.Claims[0]; first.CWE != claim.CWE || !same(first.Sink, claim.Sink) || claim.Sink.Path == "" && first.Title != claim.Title {
 			continue
@@ -98,7 +97,12 @@ func (u *unit) add(ctx context.Context, code *proof.Code, claim proof.Claim) {
 			return
 		}
 	}
-	u.candidates = append(u.candidates, &candidate{Claims: []proof.Claim{claim}})
+	u.candidates = append(u.candidates, &candidate{Key: keyOf("lead", claim, u.key), Claims: []proof.Claim{claim}})
+}
+
+func samePlace(ctx context.Context, code *proof.Code, a, b proof.Citation) bool {
+	line := lineOf(ctx, code, a)
+	return a.File() == b.File() && line == lineOf(ctx, code, b) && (line > 0 || a == b)
 }
 
 func worst(a, b decide.Severity) decide.Severity {

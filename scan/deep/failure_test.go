@@ -44,6 +44,13 @@ func TestEachFailureLeavesItsNamedGap(t *testing.T) {
 	}
 }
 
+func TestRefusalIsNoCleanAnswer(t *testing.T) {
+	r := newRig(t, modeltest.Refusing, files{"app.py": flawed})
+	for range 2 {
+		r.expect("HEAD", "INCOMPLETE failed=1 gap:failed@app.py")
+	}
+}
+
 func TestFailedVerifierLeavesAGapAndTheCandidate(t *testing.T) {
 	for cause, bad := range failures {
 		t.Run(cause, func(t *testing.T) {

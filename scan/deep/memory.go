@@ -13,6 +13,9 @@ type record struct {
 	Candidates []*candidate `json:"candidates"`
 }
 
+// recordForm changes when an older record can no longer be read.
+const recordForm = 2
+
 // recallAtOnce is the most keys that one query holds.
 const recallAtOnce = 400
 

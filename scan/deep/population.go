@@ -82,7 +82,10 @@ func (r *Review) prepare(ctx context.Context, c mirror.Comparison, items []mirro
 	slices.SortFunc(j.units, func(a, b *unit) int {
 		return cmp.Or(decide.TrueFirst(!a.aside, !b.aside), cmp.Compare(a.Name, b.Name))
 	})
-	return j, j.recall(ctx)
+	if err := j.recall(ctx); err != nil {
+		return nil, err
+	}
+	return j, j.carry(ctx)
 }
 
 // minifiedLine is a length of line that nobody writes.

@@ -32,7 +32,7 @@ var prompts = sync.OnceValue(func() map[string]string {
 })
 
 // method changes with all that decides what a model is asked and how its answer is read.
-var method = sync.OnceValue(func() string { return keyOf("method", prompts(), shown.Tools, secrev.FindingSchema) })
+var method = sync.OnceValue(func() string { return keyOf("method", recordForm, prompts(), shown.Tools, secrev.FindingSchema) })
 
 // Version changes whenever the same models could be asked in another way.
 func Version() string { return method() }

@@ -35,10 +35,11 @@ func (r *Review) report(ctx context.Context, jobs []*job, scanned []decide.Findi
 				report.Outcomes = append(report.Outcomes, j.outcome(u))
 			}
 			for _, c := range u.candidates {
-				report.Findings = append(report.Findings, yield(j.finding(ctx, u, c, inside), scanned))
+				report.Findings = append(report.Findings, j.finding(ctx, u, c, inside))
 			}
 		}
 	}
+	report.Findings = yield(report.Findings, scanned)
 	return report
 }
 
@@ -92,21 +93,12 @@ func (j *job) outcome(u *unit) decide.Outcome {
 // finding returns a candidate as it stands, at the place nearest to its sink
 // that lies inside the population.
 func (j *job) finding(ctx context.Context, u *unit, c *candidate, inside map[string]bool) decide.Finding {
-	v := c.Verdict
-	if v == nil {
-		v = j.judge(ctx, c, c.Claims[0])
-		v.Finding.Note = "not yet verified"
-	}
+	v := j.standing(ctx, c)
 	f := v.Finding
-	at, note := f.First(), func(text string) {
-		if f.Note != "" {
-			text = f.Note + "; " + text
-		}
-		f.Note = text
-	}
+	at := f.First()
 	if !inside[at.Path] {
 		if at.Line > 0 {
-			note("its sink is at " + at.String())
+			annotate(&f, "its sink is at "+at.String())
 		}
 		at = decide.Place{Path: u.Name}
 		if i := slices.IndexFunc(v.Route, func(s proof.Span) bool { return inside[s.Path] }); i >= 0 {
@@ -114,18 +106,29 @@ func (j *job) finding(ctx context.Context, u *unit, c *candidate, inside map[str
 		}
 	}
 	if v.Opinion != "" {
-		note(v.Opinion)
+		annotate(&f, v.Opinion)
 	}
-	at.Path, at.Commit, at.Preexisting = j.tree.Named(at.Path).Item.Path, j.commit, j.change.had(v.Route, v.Lost)
+	at.Path, at.Commit, at.Preexisting = j.tree.Named(at.Path).Item.Path, j.commit, j.change.had(v.Route, v.lost())
 	f.Places = []decide.Place{at}
 	return f
 }
 
-// yield has f count as old if a scanner says that of the same flaw, unless f
-// blocks. As the only introduced one, it would else describe them both.
-func yield(f decide.Finding, scanned []decide.Finding) decide.Finding {
-	if f.Status != decide.Confirmed || !f.Severity.Serious() {
-		f.Places[0].Preexisting = f.Places[0].Preexisting || slices.ContainsFunc(scanned, func(s decide.Finding) bool { return s.ID == f.ID && s.First().Preexisting })
+// yield keeps a weak finding from speaking for another with its id, as it would
+// if only it were introduced. One that cannot block counts as old if a scanner's
+// or a blocking one is, and a rebutted one gives way to any that is not.
+func yield(findings, scanned []decide.Finding) []decide.Finding {
+	blocks := func(f decide.Finding) bool { return f.Status == decide.Confirmed && f.Severity.Serious() }
+	old, open := map[string]bool{}, map[string]bool{}
+	for _, f := range scanned {
+		old[f.ID] = old[f.ID] || f.First().Preexisting
 	}
-	return f
+	for _, f := range findings {
+		old[f.ID], open[f.ID] = old[f.ID] || blocks(f) && f.First().Preexisting, open[f.ID] || f.Status != decide.Rebutted
+	}
+	for _, f := range findings {
+		if !blocks(f) && old[f.ID] {
+			f.Places[0].Preexisting = true
+		}
+	}
+	return slices.DeleteFunc(findings, func(f decide.Finding) bool { return f.Status == decide.Rebutted && open[f.ID] })
 }

@@ -76,6 +76,7 @@ func (r *Review) Check(ctx context.Context, snapshot *mirror.Snapshot, policy de
 		}
 		j.caller = caller
 		j.run(ctx)
+		j.file(context.WithoutCancel(ctx))
 		done = append(done, j)
 	}
 	r.usage = caller.Usage()

@@ -14,13 +14,21 @@ import (
 // A verdict is a verifier's answer, as code judged it. Its paths are those that models see.
 type verdict struct {
 	proof.Judgment
-	// Lost is the guard that, says the verifier, a change took away.
-	Lost proof.Citation `json:"lost,omitzero"`
+	// Claim is the answer. The guard of a confirmed one is what a change took away.
+	Claim proof.Claim `json:"claim"`
 	// Cited gives, by name, the digest of each file that the verdict rests on.
 	Cited map[string]string `json:"cited"`
 	// Second is the model that checked it again, and Opinion what that one said.
 	Second  string `json:"second,omitempty"`
 	Opinion string `json:"opinion,omitempty"`
+}
+
+// lost returns the guard that, says a proof, a change took away.
+func (v *verdict) lost() proof.Citation {
+	if v.Finding.Status != decide.Confirmed {
+		return proof.Citation{}
+	}
+	return v.Claim.Guard
 }
 
 // verifyAll judges each of a unit's candidates that has no verdict, and remembers it.
@@ -84,10 +92,8 @@ func (j *job) verify(ctx context.Context, stage Stage, p model.Provider, u *unit
 // stays where the candidate put it, and as severe.
 func (j *job) judge(ctx context.Context, c *candidate, claim proof.Claim) *verdict {
 	judge := proof.Judge{Scanner: Scanner, Code: j.tree.Code(), Redact: j.tree.Redact, Strict: true}
-	v := &verdict{Judgment: judge.Weigh(ctx, claim), Cited: map[string]string{}}
-	if v.Finding.Status == decide.Confirmed {
-		v.Lost = proof.Citation{Path: claim.Guard.Path}
-	} else {
+	v := &verdict{Judgment: judge.Weigh(ctx, claim), Claim: claim, Cited: map[string]string{}}
+	if v.Finding.Status != decide.Confirmed {
 		asked := c.Claims[0]
 		asked.Status, asked.Guard = decide.Undecided, claim.Guard
 		placed := judge.Weigh(ctx, asked)
