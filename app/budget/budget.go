@@ -8,6 +8,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"secrev/app/store"
 	"secrev/scan/deep"
@@ -44,12 +45,18 @@ type Account struct {
 	Limits  Limits
 	Target  string
 	Purpose Purpose
+	// Until, if set, is when a night's time for reviews ends. That ends a review as
+	// the end of its money does, so that what it has found is still told.
+	Until time.Time
 }
 
 var _ deep.Account = Account{}
 
 // Reserve admits an attempt only if its worst case fits under every ceiling.
 func (a Account) Reserve(ctx context.Context, stage deep.Stage, provider string, worst model.Money) (ticket int64, err error) {
+	if !a.Until.IsZero() && !time.Now().Before(a.Until) {
+		return 0, fmt.Errorf("%w: SECREV_NIGHT_LIMIT is reached", deep.ErrBudget)
+	}
 	var refusal error
 	err = a.Store.Do(ctx, func(tx *store.Tx) { ticket, refusal = a.reserve(tx, stage, provider, worst) })
 	return ticket, cmp.Or(err, refusal)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"strings"
 	"testing"
+	"time"
 
 	"secrev/app/store"
 	"secrev/internal/gittest"
@@ -15,7 +16,7 @@ func newAccount(t *testing.T) Account {
 	s, err := store.Create(t.Context(), t.TempDir())
 	gittest.Check(t, err)
 	t.Cleanup(func() { gittest.Check(t, s.Close()) })
-	return Account{s, Limits{Total: 100 * model.USD, PerTarget: 50 * model.USD}, "a", Rotation}
+	return Account{Store: s, Limits: Limits{Total: 100 * model.USD, PerTarget: 50 * model.USD}, Target: "a", Purpose: Rotation}
 }
 
 // try reserves whole dollars, and returns the ceiling that refuses them, or "ok".
@@ -77,4 +78,24 @@ func TestEachUTCDayHasItsOwnMoney(t *testing.T) {
 		gittest.Check(t, err)
 	}))
 	gittest.Same(t, "today", try(t, a, deep.Verify, 50), "ok")
+}
+
+func TestNothingIsReservedAfterTheDeadline(t *testing.T) {
+	a := newAccount(t)
+	a.Until = time.Now().Add(time.Hour)
+	gittest.Same(t, "before", try(t, a, deep.Verify, 0), "ok")
+	a.Until = time.Now()
+	gittest.Same(t, "after", try(t, a, deep.Verify, 0), "SECREV_NIGHT_LIMIT")
+}
+
+func TestLeadsOutlastAnswers(t *testing.T) {
+	a := newAccount(t)
+	gittest.Check(t, a.Keep(t.Context(), map[string][]byte{deep.LeadsKey: []byte("[]"), "answer": []byte("{}")}))
+	gittest.Check(t, a.Store.Do(t.Context(), func(tx *store.Tx) {
+		tx.Now = tx.Now.AddDate(1, 0, 0)
+		tx.PruneReviews()
+	}))
+	kept, err := a.Recall(t.Context(), deep.LeadsKey, "answer")
+	gittest.Check(t, err)
+	gittest.Same(t, "leads, and all that is kept", []any{string(kept[deep.LeadsKey]), len(kept)}, "[[] 1]")
 }

@@ -65,7 +65,7 @@ func (r Rules) Night(now time.Time, pointer int64, repos []Repo, review func(Rep
 		switch {
 		case repo.Passed == repo.State:
 			repo.PassedAt = now
-		case repo.Left > 0 && (r.MostPerNight == 0 || len(unfinished) < (r.MostPerNight+1)/2):
+		case repo.Left > 0 && (r.MostPerNight == 0 || len(unfinished) < r.MostPerNight/2):
 			unfinished = append(unfinished, repo)
 		default:
 			regular = append(regular, repo)

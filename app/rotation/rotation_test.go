@@ -139,3 +139,11 @@ func TestOrderOfTurns(t *testing.T) {
 	}
 	gittest.Same(t, "the large one goes on where it stopped, and the finished are left alone", nights, "[[10 20] [10 30] [10 40] [-5] []]")
 }
+
+func TestOneThatNeverEndsLeavesTheOthersTheOnlyPlace(t *testing.T) {
+	o := newOrganisation(0, Rules{MostPerNight: 1, Cycle: 7}, 100, 1)
+	for id, cost := range map[int64]model.Money{10: 1000, 20: 1} {
+		o.repos, o.owed[id] = append(o.repos, Repo{ID: id, State: "new"}), cost*model.USD
+	}
+	gittest.Same(t, "the turns", [][]int64{o.night(), o.night(), o.night()}, "[[10] [20] [10]]")
+}

@@ -21,11 +21,16 @@ import (
 const (
 	pointerMemo = "rotation"
 	deepReview  = "deep review"
+	// grace is how long past the night's limit a turn may take to end its calls, and store what it found.
+	grace = 20 * time.Minute
 )
 
 // Canary has the models review the planted project, at the budget's expense.
-func (t Tier2) Canary(ctx context.Context, s *store.Store) (deep.CanaryReport, error) {
-	return deep.Canary(ctx, t.Models, t.Account(s, "canary", budget.Canary), t.Floor)
+// It begins no call after until, unless that is zero.
+func (t Tier2) Canary(ctx context.Context, s *store.Store, until time.Time) (deep.CanaryReport, error) {
+	account := t.Account(s, "canary", budget.Canary)
+	account.Until = until
+	return deep.Canary(ctx, t.Models, account, t.Floor)
 }
 
 // beginReviews runs the models' canary. It returns nil if tier 2 is off.
@@ -33,7 +38,7 @@ func (w *Watcher) beginReviews(ctx context.Context) (*night.Reviews, error) {
 	if !w.Tier2.On() {
 		return nil, nil
 	}
-	report, err := w.Tier2.Canary(ctx, w.Store)
+	report, err := w.Tier2.Canary(ctx, w.Store, time.Now().Add(w.Night.Limit))
 	if err != nil {
 		return nil, err
 	}
@@ -65,15 +70,17 @@ func (w *Watcher) rotate(ctx context.Context, n store.Night, rows []night.Repo, 
 		}
 		members = append(members, rotation.Repo{ID: repo.ID, Name: repo.Name, State: state, Turn: turn})
 	})
-	patient, cancel := context.WithTimeout(ctx, w.Night.Limit)
+	until := time.Now().Add(w.Night.Limit)
+	patient, cancel := context.WithDeadline(ctx, until.Add(grace))
 	defer cancel()
 	w.Tier2.Rotation.Night(n.StartedAt, pointer, members, func(member rotation.Repo) rotation.Outcome {
-		o, err := w.turn(patient, n, member.ID, &rows[index[member.ID]])
+		o, err := w.turn(patient, n, until, member.ID, &rows[index[member.ID]])
 		if r.Reviewed++; patient.Err() != nil {
 			return rotation.Outcome{Left: max(member.Left, 1), Last: true}
 		} else if err != nil {
 			w.Log.Warn("cannot review a repository", "repo", member.Name, "error", err)
 		}
+		o.Last = o.Last || !time.Now().Before(until)
 		return o
 	}, func(member rotation.Repo, pointer int64) {
 		failure = cmp.Or(failure, w.Store.Do(ctx, func(tx *store.Tx) {
@@ -113,11 +120,12 @@ func reviewedRefs(tx *store.Tx, repo int64) []string {
 	})
 }
 
-// turn reviews what has not been reviewed of a default branch, as far as the money
-// goes. What it finds waits for the night's message.
-func (w *Watcher) turn(ctx context.Context, n store.Night, id int64, row *night.Repo) (o rotation.Outcome, err error) {
+// turn reviews what has not been reviewed of a default branch, as far as money
+// and time go. What it finds waits for the night's message.
+func (w *Watcher) turn(ctx context.Context, n store.Night, until time.Time, id int64, row *night.Repo) (o rotation.Outcome, err error) {
 	key := w.tracks.deep.key(id)
 	try := func(r reviewer, own store.Mark, sighted []string) error {
+		r.account.Until = until
 		seen, err := r.atDefault(ctx, "")
 		if err != nil || seen.result == nil {
 			return err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -65,7 +66,7 @@ func modelCanary(ctx context.Context, l local) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	report, err := l.tier2.Canary(ctx, ledger)
+	report, err := l.tier2.Canary(ctx, ledger, time.Time{})
 	if err == nil {
 		fmt.Println(night.ModelCanaryLine(report))
 	}
