@@ -8,8 +8,8 @@ import (
 	"secrev/scan/proof"
 )
 
-// carry gives the units each lead that cites one of them and whose sink is still
-// there, so that no finding ends because a detector misses it.
+// carry gives the units each lead that cites or came from one of them, if its sink
+// is still there, so that no finding ends because a detector misses it.
 func (j *job) carry(ctx context.Context) error {
 	leads, err := j.leads(ctx)
 	code, named, own := j.tree.Code(), map[string]*unit{}, map[string][]*candidate{}
@@ -32,6 +32,9 @@ func (j *job) carry(ctx context.Context) error {
 				homes = append(homes, u)
 				heirs = append(heirs, slices.DeleteFunc(slices.Clone(u.candidates), func(c *candidate) bool { return !sameRoute(ctx, code, c.Claims[0], first) })...)
 			}
+		}
+		if u := named[l.Owner]; u != nil {
+			homes = append(homes, u)
 		}
 		for _, c := range heirs {
 			if c.lead == nil {

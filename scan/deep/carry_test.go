@@ -125,3 +125,27 @@ func TestNewCopyThatIsNoFlawDoesNotDescribeTheOldOne(t *testing.T) {
 		r.expect(push, want)
 	}
 }
+
+func TestFindingThatCitesOnlyOtherFilesStaysWithItsOwn(t *testing.T) {
+	r := newRig(t, modeltest.Confirming(func([]modeltest.Line) []proof.Claim {
+		return []proof.Claim{modeltest.Line{Path: "store.py", Text: "db.execute(text)"}.Claim("elsewhere", "CWE-89", decide.High)}
+	}), files{"store.py": "db.execute(text)\n"})
+	for _, text := range []string{sound, sound + sound} {
+		r.repo.Commit("edit", files{"app.py": text})
+		r.expect(push, "PASS checked=1 old-confirmed@app.py")
+		r.SetScript(missing(honest))
+	}
+}
+
+func TestGuardThatABranchTookOutCountsThereAlone(t *testing.T) {
+	const guard = "use(owner_only)\n"
+	rest := long(30) + flawed
+	r := newRig(t, verifier(func(c *proof.Claim) { c.Guard = cite("app.py", guard) }), files{"app.py": guard + rest})
+	r.repo.Commit("the branch", files{"app.py": rest})
+	r.expect(push, "BLOCK checked=1 confirmed@app.py:34")
+	r.SetScript(missing(honest))
+	r.repo.Commit("more of it", files{"app.py": rest + sound})
+	r.expect("HEAD~2..HEAD", "BLOCK checked=1 confirmed@app.py:34")
+	r.SetScript(missing(unsure))
+	r.expect("HEAD~2", "PASS checked=1 undecided@app.py:35")
+}

@@ -27,6 +27,8 @@ const (
 // another branch may still have its code.
 type lead struct {
 	Key string `json:"key"`
+	// Owner is the file whose review last had it, which it need not cite.
+	Owner string `json:"owner"`
 	// Claims starts with the proof, once there is one.
 	Claims []proof.Claim `json:"claims"`
 	// Proven has the surroundings of each version in which it was confirmed.
@@ -81,6 +83,7 @@ func (j *job) keepLeads(ctx context.Context, units []*unit) error {
 				l = leads[i]
 				leads = slices.Delete(leads, i, i+1)
 			}
+			l.Owner = u.Name
 			if j.update(ctx, code, &l, c); l.Anchor.Path != "" {
 				leads = slices.Insert(leads, 0, l)
 			}
