@@ -130,3 +130,10 @@ func TestRepositoryCannotCloseItsFence(t *testing.T) {
 	same(t, "fences opened, closed, and closed with the old tag",
 		[]int{strings.Count("\n"+question, "\n<data-"), strings.Count(question, "\n</data-"), strings.Count(question, "\n"+closing)}, "[2 2 0]")
 }
+
+func TestPasswordOfSmallLettersIsHiddenInOtherFiles(t *testing.T) {
+	password := strings.Map(func(r rune) rune { return 'a' + r%26 }, rand.Text())
+	r := newRig(t, honest, files{"app.py": "connect('db', '" + password + "')\n", ".env": "DB_PASSWORD=" + password + "\n"})
+	r.expect("HEAD", "PASS checked=1")
+	holds(t, "the question", r.sent[0].Request.Messages[0].Text, "connect('db', '[REDACTED]')")
+}

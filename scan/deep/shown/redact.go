@@ -17,6 +17,8 @@ const (
 	mask = "[REDACTED]"
 	// minValue is the length of the shortest secret that is looked for in other files.
 	minValue = 8
+	// longestWord is the most small letters in a row that are taken for a word.
+	longestWord = 15
 )
 
 var errRedaction = errors.New("its secrets could not be taken out")
@@ -110,8 +112,11 @@ func words(text string) []string {
 
 // isDistinct is false for a value that code may well hold as an ordinary word.
 func isDistinct(value string) bool {
+	isWord := func(part string) bool {
+		return len(part) <= longestWord && !strings.ContainsFunc(part, func(r rune) bool { return !unicode.IsLower(r) })
+	}
 	return len(value) >= minValue && !strings.Contains(value, "\n") &&
-		strings.ContainsFunc(value, func(r rune) bool { return !unicode.IsLower(r) && r != '_' })
+		slices.ContainsFunc(strings.Split(value, "_"), func(part string) bool { return !isWord(part) })
 }
 
 // hider masks values wherever they show, the longest first.
