@@ -20,7 +20,7 @@ func LoadTier2(get env.Lookup) (t watch.Tier2, err error) {
 	dollars := func(name, fallback string) model.Money {
 		value := cmp.Or(get(name), fallback)
 		amount, bad := strconv.ParseFloat(strings.TrimPrefix(value, "$"), 64)
-		if (bad != nil || !(0 <= amount && amount <= 1e9)) && err == nil { //nolint:staticcheck // The negation also refuses NaN.
+		if (bad != nil || !(0 <= amount && amount <= 1e9)) && err == nil { // The negation also refuses NaN.
 			err = fmt.Errorf("%s: %q is not an amount of dollars; write it as 120 or 0.50", name, value)
 		}
 		return model.Money(amount * float64(model.USD))
