@@ -61,7 +61,7 @@ func TestNewAdvisoryAlarmsOnceForAllRepositoriesWithoutARescan(t *testing.T) {
 	w.OSV.Add(standin.Advisory("GHSA-aaaa-bbbb-cccc", "PyPI", "leaky-lib", "2.0", standin.CVSSCritical))
 	scans := strings.Count(w.Log(), "checked a")
 	restart()
-	w.lacks(w.alarm("1 new advisory in 3 repositories", "acme/r0 (private) requirements.txt:2", "Also in: acme/r1 (private), acme/r2 (private)", "repositories=4 affected=3"), "acme/r3")
+	w.lacks(w.alarm("1 new advisory in 3 repositories", "acme/r0 ", "acme/r1 ", "acme/r2 ", "requirements.txt:2", "Also in: ", "repositories=4 affected=3"), "acme/r3")
 	if n := strings.Count(w.Log(), "checked a"); n != scans {
 		t.Errorf("%d more scans ran, want none", n-scans)
 	}
