@@ -61,7 +61,7 @@ $(HOOK_TOOLS)/bin:
 	mkdir $@
 	ln -s ../git/bin/git-lfs ../npm/node_modules/.bin/husky ../npm/node_modules/.bin/lefthook ../python/bin/pre-commit $@
 
-bench: build $(PEERS)/gitleaks ## secrev beside its peers; REPOS="a b" adds those histories
+bench: build $(PEERS)/gitleaks ## secrev beside its peers; REPOS="a b" adds those histories, and TREE=repo EDIT=file tier 1 (make tools)
 	@CGO_ENABLED=0 go run -trimpath ./internal/bench bin $(PEERS) $(REPOS)
 
 $(PEERS)/gitleaks:

@@ -64,7 +64,7 @@ func writeStatus(w io.Writer, status watch.Status, findings bool, now time.Time)
 	for _, s := range status.Repos {
 		c := s.Counts()
 		fmt.Fprintf(table, "%s\t%s\t%s\tblocking=%d gaps=%d suppressed=%d | %s\n", decide.Printable(s.Repo.Name), s.Verdict(),
-			age(s.Repo.CheckedAt, now), c.Blocking, c.Gaps, c.Suppressed, decide.Denominator(s.Coverage))
+			age(s.Repo.CheckedAt, now), c.Blocking, c.Gaps, c.Suppressed, brief(s.Coverage))
 		for _, reason := range s.Waiting {
 			note("%s", reason)
 		}
@@ -101,6 +101,24 @@ func writeStatus(w io.Writer, status watch.Status, findings bool, now time.Time)
 		fmt.Fprintln(table, decide.Printable(problem))
 	}
 	return table.Flush()
+}
+
+// brief keeps a repository to one line that fits a screen: it leaves out the
+// empty buckets, and the scanners that had nothing to read.
+func brief(coverage []decide.Coverage) string {
+	var parts []string
+	for _, c := range coverage {
+		part := fmt.Sprintf("%s expected=%d", c.Scanner, c.Expected)
+		for _, b := range decide.Buckets {
+			if c.Count(b) > 0 || b == decide.Checked {
+				part += fmt.Sprintf(" %s=%d", b, c.Count(b))
+			}
+		}
+		if c.Expected > 0 || len(parts) == 0 {
+			parts = append(parts, part)
+		}
+	}
+	return strings.Join(parts, " | ")
 }
 
 func age(then, now time.Time) string {

@@ -39,6 +39,9 @@ func main() {
 		b.history(repo)
 	}
 	b.commitAndPush(source)
+	if tree := os.Getenv("TREE"); tree != "" {
+		b.tier1(must(filepath.Abs(tree)), os.Getenv("EDIT"))
+	}
 }
 
 func must[T any](value T, err error) T {

@@ -36,7 +36,7 @@ func timed(work func()) cost {
 func (b bench) program(dir, name string, args ...string) trial {
 	return func() cost {
 		cmd := exec.Command(name, args...)
-		cmd.Dir, cmd.Env = dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + b.Home, "GIT_CONFIG_NOSYSTEM=1"}
+		cmd.Dir, cmd.Env = dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + b.Home, "GIT_CONFIG_NOSYSTEM=1", "CKV_SKIP_PACKAGE_UPDATE_CHECK=true"}
 		var err error
 		c := timed(func() { err = cmd.Run() })
 		// 1 and 3 are findings and gaps.
