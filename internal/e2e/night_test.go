@@ -2,10 +2,12 @@ package e2e
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -235,17 +237,24 @@ func TestManyAskersShareOneNight(t *testing.T) {
 			s.web.Commit("Change", standin.Files{"a.txt": "text\n"})
 			s.web.Push("main")
 			hold := s.web.HoldNextFetch()
-			var sweeps sync.WaitGroup
-			outs := make([]string, 3)
-			for i := range outs {
-				sweeps.Go(func() { outs[i], _ = s.Run("sweep") })
+			var sweeps []*exec.Cmd
+			for i := range 3 {
+				out, err := os.Create(filepath.Join(s.Dir, fmt.Sprint("sweep", i)))
+				s.Must(err)
+				cmd := s.Command("sweep")
+				cmd.Stdout, sweeps = out, append(sweeps, cmd)
+				s.Must(errors.Join(cmd.Start(), out.Close()))
+			}
+			printed := func(i int) string {
+				text, _ := os.ReadFile(filepath.Join(s.Dir, fmt.Sprint("sweep", i))) // It was just made.
+				return string(text)
 			}
 			<-hold.Reached
-			time.Sleep(4 * time.Second) // For each to have asked.
+			s.Wait("each to follow the night", func() bool { return printed(0) != "" && printed(1) != "" && printed(2) != "" })
 			hold.Release()
-			sweeps.Wait()
-			for _, out := range outs {
-				s.holds(out, "PASS repositories=2 current=1 healed=1 ")
+			for i, cmd := range sweeps {
+				s.Must(cmd.Wait())
+				s.holds(printed(i), "PASS repositories=2 current=1 healed=1 ")
 			}
 			gittest.Same(t, "heartbeats", pings.Load(), 1)
 		})
