@@ -72,10 +72,16 @@ func CheckHTTP(address string) error {
 	if err != nil || u.Host == "" || u.Scheme != "https" && u.Scheme != "http" {
 		return errors.New("it is not an https:// URL")
 	}
-	if u.Scheme == "http" && u.Hostname() != "localhost" && !net.ParseIP(u.Hostname()).IsLoopback() {
+	if InTheClear(u) {
 		return errors.New("plain http is allowed only on loopback; use https://")
 	}
 	return nil
+}
+
+// InTheClear reports whether a URL is plain http to another machine, which the
+// network could read or forge.
+func InTheClear(u *url.URL) bool {
+	return u.Scheme == "http" && u.Hostname() != "localhost" && !net.ParseIP(u.Hostname()).IsLoopback()
 }
 
 // passedOn are the variables that git needs to find programs, proxies and

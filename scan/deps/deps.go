@@ -8,7 +8,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"net/url"
 	"os"
 	"strings"
@@ -47,7 +46,7 @@ func New(c Config) (*Scanner, error) {
 	if err != nil || u.Host == "" || u.Scheme != "https" && u.Scheme != "http" || u.RawQuery != "" || u.Fragment != "" {
 		return nil, errors.New("SECREV_OSV_URL is not the root of an API; it looks like " + osv.DefaultURL)
 	}
-	if u.Scheme == "http" && u.Hostname() != "localhost" && !net.ParseIP(u.Hostname()).IsLoopback() {
+	if mirror.InTheClear(u) {
 		return nil, errors.New("SECREV_OSV_URL: plain http is only for loopback, since a forged answer would look clean; use https")
 	}
 	api := &api{client: osv.Client{URL: strings.TrimSuffix(address, "/v1"), CacheDir: c.CacheDir}}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"net/url"
 	"regexp"
 	"slices"
@@ -73,7 +72,7 @@ func serverOf(s *settings, name string) (string, error) {
 	case address == "":
 	case err != nil || u.Host == "" || u.Scheme != "https" && u.Scheme != "http" || u.RawQuery != "" || u.Fragment != "" || u.User != nil:
 		return "", errors.New(name + " must be an https address, with no password or query")
-	case u.Scheme == "http" && u.Hostname() != "localhost" && !net.ParseIP(u.Hostname()).IsLoopback():
+	case mirror.InTheClear(u):
 		return "", errors.New(name + ": plain http is only for loopback, since a forged answer would look clean; use https")
 	}
 	return address, nil

@@ -6,13 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/http/httptrace"
 	"net/url"
 	"strings"
 	"sync/atomic"
 
+	"secrev/mirror"
 	"secrev/scan/model"
 )
 
@@ -49,7 +49,7 @@ func baseURL(prefix, usual string, setting func(string) string) (string, error) 
 		return "", fmt.Errorf("%s_BASE_URL is not the root of an API; it looks like %s", prefix, usual)
 	case u.User != nil:
 		return "", fmt.Errorf("%s_BASE_URL holds a credential; put it in %[1]s_API_KEY", prefix)
-	case u.Scheme == "http" && u.Hostname() != "localhost" && !net.ParseIP(u.Hostname()).IsLoopback():
+	case mirror.InTheClear(u):
 		return "", fmt.Errorf("%s_BASE_URL: plain http is only for loopback, since your code would travel in the clear and a forged answer would look clean; use https, or a tunnel to 127.0.0.1", prefix)
 	}
 	return address, nil
