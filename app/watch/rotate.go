@@ -60,8 +60,12 @@ func (w *Watcher) rotate(ctx context.Context, n store.Night, rows []night.Repo, 
 			index[row.ID], candidates = i, append(candidates, store.Repo{ID: row.ID, Name: row.Name})
 		}
 	}
-	failure := w.inChunks(ctx, candidates, func(tx *store.Tx, repo store.Repo) {
+	if err := w.Store.Do(ctx, func(tx *store.Tx) {
 		pointer, _ = strconv.ParseInt(append(tx.Memo(pointerMemo), "")[0], 10, 64) // At first it is 0.
+	}); err != nil {
+		return err
+	}
+	failure := w.inChunks(ctx, candidates, func(tx *store.Tx, repo store.Repo) {
 		mark := tx.Mark(w.tracks.history.key(repo.ID))
 		state := decide.ID("pass", mark.Tip(), fmt.Sprint(mark.Policy.Exclude), fmt.Sprint(r.Models), deep.Version())
 		turn := tx.Turn(repo.ID)

@@ -152,9 +152,6 @@ func (m *Model) Setting(name string) string {
 // SetScript replaces the script.
 func (m *Model) SetScript(script func(ModelRequest) ModelAnswer) { defer m.lock()(); m.script = script }
 
-// SetPrice adds a model to both APIs, or changes its price.
-func (m *Model) SetPrice(id string, price model.Price) { defer m.lock()(); m.prices[id] = price }
-
 // SetContext sets how many tokens a prompt and its MaxTokens may add up to.
 func (m *Model) SetContext(tokens int) { defer m.lock()(); m.context = tokens }
 
