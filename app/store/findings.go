@@ -100,7 +100,7 @@ const Everywhere int64 = 0
 
 // Suppress records the operator's suppression for one repository, or Everywhere.
 func (tx *Tx) Suppress(repo int64, s decide.Suppression) {
-	tx.exec(`INSERT INTO suppressions VALUES ($1, $2, $3, $4, $5)
+	tx.exec(`INSERT INTO suppressions (id, repo, justification, expires, created_at) VALUES ($1, $2, $3, $4, $5)
 		ON CONFLICT (id, repo) DO UPDATE SET justification = $3, expires = $4, created_at = $5`,
 		s.ID, repo, s.Justification, s.Expires, ms{&tx.Now})
 }
@@ -121,5 +121,5 @@ func (tx *Tx) Suppressions(repo int64) []decide.Suppression {
 // Rotate records that a secret no longer works. That closes its findings, and
 // counts as a suppression wherever it shows again.
 func (tx *Tx) Rotate(id, justification string) {
-	tx.exec(`INSERT INTO rotations VALUES ($1, $2, $3) ON CONFLICT (id) DO UPDATE SET justification = $2`, id, justification, ms{&tx.Now})
+	tx.exec(`INSERT INTO rotations (id, justification, created_at) VALUES ($1, $2, $3) ON CONFLICT (id) DO UPDATE SET justification = $2`, id, justification, ms{&tx.Now})
 }
