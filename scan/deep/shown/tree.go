@@ -106,6 +106,9 @@ func plain(r rune) rune {
 	return r
 }
 
+// Files returns every file, in the order of their names. Do not change the result.
+func (t *Tree) Files() []*File { return t.files }
+
 // Named returns the file that a model calls name, or nil.
 func (t *Tree) Named(name string) *File { return t.byName[name] }
 
