@@ -27,7 +27,7 @@ func mayMend(f decide.Finding) bool {
 }
 
 // policyOf returns the policy at a mark, with the operator's entries.
-func policyOf(tx *store.Tx, key store.Key) decide.Policy {
+func policyOf(tx records, key store.Key) decide.Policy {
 	return withOperator(tx.Mark(key).Policy, tx.Suppressions(key.Repo))
 }
 
@@ -42,7 +42,7 @@ func (t tracks) lapsed(tx *store.Tx, key store.Key) []store.Finding {
 	return slices.DeleteFunc(t.restless(tx, key), func(f store.Finding) bool { return f.Told != store.Untold || !needsPerson(f.Finding) })
 }
 
-func (t tracks) review(tx *store.Tx, key store.Key, stored []store.Finding) []store.Finding {
+func (t tracks) review(tx records, key store.Key, stored []store.Finding) []store.Finding {
 	byID := map[string]store.Finding{}
 	var findings []decide.Finding
 	for _, f := range stored {
@@ -55,7 +55,7 @@ func (t tracks) review(tx *store.Tx, key store.Key, stored []store.Finding) []st
 		return nil
 	}
 	var open []store.Finding
-	for _, judged := range policyOf(tx, key).Review(findings, tx.Now) {
+	for _, judged := range policyOf(tx, key).Review(findings, tx.Time()) {
 		f := byID[judged.ID]
 		f.Finding = judged
 		open = append(open, f)

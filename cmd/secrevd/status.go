@@ -98,7 +98,7 @@ func writeStatus(w io.Writer, status watch.Status, findings bool, now time.Time)
 		fmt.Fprintf(table, "tier 2 uses %s, and has spent %s today\n", decide.Printable(strings.Join(status.Models, " and ")), status.Spent)
 	}
 	for _, problem := range status.Problems {
-		fmt.Fprintln(table, decide.Printable(problem))
+		fmt.Fprintln(table, decide.Printable(problem.Text))
 	}
 	return table.Flush()
 }

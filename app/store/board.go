@@ -1,0 +1,169 @@
+package store
+
+import (
+	"hash/maphash"
+	"strconv"
+	"strings"
+	"time"
+
+	"secrev/decide"
+	"secrev/scan/model"
+)
+
+// Time returns Now, for code that reads either a Tx or a Bulk.
+func (tx *Tx) Time() time.Time { return tx.Now }
+
+// A Bulk holds all that the verdicts of some repositories rest on, read with one
+// query for each table. Its methods answer as those of a Tx do.
+type Bulk struct {
+	now            time.Time
+	marks          map[Key]Mark
+	scans          map[Key]Scan
+	backlogs       map[Key]Backlog
+	hints          map[int64][]Hint
+	serious, minor map[int64][]Finding
+	suppressions   map[int64][]decide.Suppression
+}
+
+// Time returns when it was read.
+func (b *Bulk) Time() time.Time { return b.now }
+
+// Mark returns the mark, or the zero Mark.
+func (b *Bulk) Mark(k Key) Mark { return b.marks[k] }
+
+// Scan returns the last scan.
+func (b *Bulk) Scan(k Key) (Scan, bool) {
+	s, found := b.scans[k]
+	return s, found
+}
+
+// Backlog returns the backlog, or the zero Backlog.
+func (b *Bulk) Backlog(k Key) Backlog { return b.backlogs[k] }
+
+// Hints returns a repository's unfinished hints, with only their Delivery and Repo.
+func (b *Bulk) Hints(repo int64) []Hint { return b.hints[repo] }
+
+// SeriousFindings returns a repository's gaps and opt-outs, and all that could block.
+func (b *Bulk) SeriousFindings(repo int64) []Finding { return b.serious[repo] }
+
+// MinorFindings returns its other findings, if they were asked for.
+func (b *Bulk) MinorFindings(repo int64) []Finding { return b.minor[repo] }
+
+// Suppressions returns the operator's entries that name one of a repository's findings.
+func (b *Bulk) Suppressions(repo int64) []decide.Suppression { return b.suppressions[repo] }
+
+// keyed reads a table that has a row for each Key. rest goes on from its first two columns.
+func keyed[T any](tx *Tx, columns func(*T) []any, rest string) map[Key]T {
+	type row struct {
+		Key
+		value T
+	}
+	rows := all(tx, func(r *row) []any { return append([]any{&r.Repo, &r.Scanner}, columns(&r.value)...) }, `SELECT repo, scanner, `+rest)
+	values := make(map[Key]T, len(rows))
+	for _, r := range rows {
+		values[r.Key] = r.value
+	}
+	return values
+}
+
+func byRepo[T any](rows []T, repo func(*T) int64) map[int64][]T {
+	groups := map[int64][]T{}
+	for i := range rows {
+		id := repo(&rows[i])
+		groups[id] = append(groups[id], rows[i])
+	}
+	return groups
+}
+
+// Bulk reads at least one repository. minor says whether to read the findings that cannot block too.
+func (tx *Tx) Bulk(repos []int64, minor bool) *Bulk {
+	// The ids are written out: they can be more than a statement may have parameters.
+	ids := make([]string, len(repos))
+	for i, id := range repos {
+		ids[i] = strconv.FormatInt(id, 10)
+	}
+	these := ` WHERE repo IN (` + strings.Join(ids, ",") + `) `
+	findings := func(which string) map[int64][]Finding {
+		return byRepo(all(tx, findingColumns, selectFindings+these+`AND `+which+` AND`+unrotated), func(f *Finding) int64 { return f.Repo })
+	}
+	b := &Bulk{
+		now:      tx.Now,
+		marks:    keyed(tx, func(m *Mark) []any { return []any{&m.Version, &m.Rules, asJSON{m}} }, `version, rules, data FROM marks`+these),
+		scans:    keyed(tx, func(s *Scan) []any { return []any{asJSON{s}, ms{&s.At}} }, `data, scanned_at FROM scans`+these),
+		backlogs: keyed(tx, func(b *Backlog) []any { return []any{&b.Version, asJSON{b}} }, `version, data FROM backlogs`+these),
+		hints: byRepo(all(tx, func(h *Hint) []any { return []any{&h.Delivery, &h.Repo} }, `SELECT delivery, repo FROM hints`+these+`AND NOT done`),
+			func(h *Hint) int64 { return h.Repo }),
+		serious:      findings(`serious`),
+		suppressions: map[int64][]decide.Suppression{},
+	}
+	if minor {
+		b.minor = findings(`NOT serious`)
+	}
+	for _, e := range tx.entriesInUse() {
+		b.suppressions[e.repo] = append(b.suppressions[e.repo], e.Suppression)
+	}
+	return b
+}
+
+type entryInUse struct {
+	repo int64
+	decide.Suppression
+}
+
+// entriesInUse returns each of the operator's entries once for each finding that it
+// names. CROSS JOIN keeps SQLite to this order: there are far more findings.
+func (tx *Tx) entriesInUse() []entryInUse {
+	return all(tx, func(e *entryInUse) []any { return []any{&e.repo, &e.ID, &e.Justification, &e.Expires} },
+		`SELECT repo, id, justification, expires FROM suppressions WHERE repo <> $1
+		UNION ALL SELECT f.repo, s.id, s.justification, s.expires FROM suppressions s CROSS JOIN findings f WHERE s.repo = $1 AND f.id = s.id
+		UNION ALL SELECT f.repo, r.id, 'rotated: ' || r.justification, '' FROM rotations r CROSS JOIN findings f WHERE f.id = r.id`, Everywhere)
+}
+
+// A Stamp sums up what a Bulk would hold of one repository, at a small part of the cost.
+type Stamp struct {
+	// sum is that of a hash of each table's summary.
+	sum uint64
+	// warm says that a row was written so lately that the next write could bear the same time.
+	warm bool
+}
+
+// Same reports whether nothing that a verdict rests on has changed since an earlier
+// stamp of this process. Of a finding's Told, only Inherited counts.
+func (s Stamp) Same(earlier Stamp) bool { return s == earlier && !s.warm }
+
+var stampSeed = maphash.MakeSeed()
+
+// Stamps returns that of each repository. One with nothing on record has the zero Stamp.
+func (tx *Tx) Stamps() map[int64]Stamp {
+	type summary struct{ table, repo, rows, total, latest int64 }
+	stamps := map[int64]Stamp{}
+	lately := tx.Now.Add(-time.Second).UnixMilli()
+	for _, s := range all(tx, func(s *summary) []any { return []any{&s.table, &s.repo, &s.rows, &s.total, &s.latest} },
+		`SELECT 1, repo, COUNT(*), CAST(SUM(CASE told WHEN $1 THEN -seen_at ELSE seen_at END) AS BIGINT), MAX(seen_at) FROM findings GROUP BY repo
+		UNION ALL SELECT 2, repo, COUNT(*), CAST(SUM(scanned_at) AS BIGINT), MAX(scanned_at) FROM scans GROUP BY repo
+		UNION ALL SELECT 3, repo, COUNT(*), CAST(SUM(version) AS BIGINT), 0 FROM marks GROUP BY repo
+		UNION ALL SELECT 4, repo, COUNT(*), CAST(SUM(version + LENGTH(data)) AS BIGINT), 0 FROM backlogs GROUP BY repo
+		UNION ALL SELECT 5, repo, COUNT(*), 0, 0 FROM hints WHERE NOT done GROUP BY repo`, Inherited) {
+		stamp := stamps[s.repo]
+		stamps[s.repo] = Stamp{stamp.sum + maphash.Comparable(stampSeed, s), stamp.warm || s.latest > lately}
+	}
+	for _, e := range tx.entriesInUse() {
+		stamp := stamps[e.repo]
+		stamp.sum += maphash.Comparable(stampSeed, e)
+		stamps[e.repo] = stamp
+	}
+	return stamps
+}
+
+// A TargetSpend is what models cost for one target on one UTC date.
+type TargetSpend struct {
+	Day, Target string
+	Cost        model.Money
+}
+
+// SpendByTarget returns a period's spend, oldest first.
+func (tx *Tx) SpendByTarget(p Period) []TargetSpend {
+	from, to := p.dates()
+	return all(tx, func(s *TargetSpend) []any { return []any{&s.Day, &s.Target, &s.Cost} },
+		`SELECT day, target, CAST(SUM(cost) AS BIGINT) FROM spend WHERE day >= $1 AND day <= $2 GROUP BY day, target ORDER BY day, target`, from, to)
+}
