@@ -15,6 +15,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"secrev/app/access"
 	"secrev/app/alarm"
 	"secrev/app/github"
 	"secrev/app/queue"
@@ -32,6 +33,7 @@ type App struct {
 	store         *store.Store
 	queue         *queue.Queue
 	watcher       *watch.Watcher
+	keeper        *access.Keeper
 	webhookSecret atomic.Pointer[string]
 }
 
@@ -78,8 +80,10 @@ func open(ctx context.Context, s Settings, log *slog.Logger, noSlack func(*store
 		listEvery = 15 * time.Minute
 	}
 	s.Night.Redact = s.Redact
+	courier := alarm.NewCourier(a.store, a.queue, s.Slack, a.Log)
+	courier.PublicURL = s.PublicURL
 	a.watcher = watch.New(watch.Config{
-		Store: a.store, Queue: a.queue, Courier: alarm.NewCourier(a.store, a.queue, s.Slack, a.Log), Log: a.Log,
+		Store: a.store, Queue: a.queue, Courier: courier, Log: a.Log,
 		Gate: s.Gate, DataDir: s.DataDir, Targets: s.Targets, SkipFile: s.SkipFile, Night: s.Night, Tier2: s.Tier2,
 		ListEvery: cmp.Or(s.Poll, listEvery), TargetsEvery: cmp.Or(s.Poll, 15*time.Second), Patience: 15 * time.Minute,
 	})
@@ -144,8 +148,10 @@ func (a *App) Close() error {
 // Hint stores a delivery together with its job, and reports whether it is new.
 func (a *App) Hint(ctx context.Context, h store.Hint) (bool, error) { return a.watcher.Hint(ctx, h) }
 
-// WebhookSecret is empty while the App has no webhook.
-func (a *App) WebhookSecret() string { return *a.webhookSecret.Load() }
+// WebhookSecrets are empty while the App has no webhook, and previous unless a rotation is under way.
+func (a *App) WebhookSecrets() (current, previous string) {
+	return *a.webhookSecret.Load(), a.settings.previousSecret
+}
 
 // Ready returns an error unless the store answers.
 func (a *App) Ready(ctx context.Context) error {
@@ -163,6 +169,9 @@ func (a *App) Adopt(ctx context.Context, c github.Credentials) error {
 	}
 	a.webhookSecret.Store(&c.WebhookSecret)
 	a.Log.Info("the GitHub App is created; install it on the organisation", "app", c.Slug)
+	if err := a.signInWithGitHub(ctx, c.ClientID, c.ClientSecret); err != nil {
+		return err
+	}
 	return a.watcher.Connect(ctx, client)
 }
 

@@ -20,14 +20,23 @@ const credentialsFile = "github-app.json"
 
 // loadGitHub chooses the App, if there is one, and else GH_TOKEN with SECREV_ORG.
 func (s *Settings) loadGitHub(get env.Lookup) error {
-	app, err := appCredentials(get, filepath.Join(s.DataDir, credentialsFile))
+	saved, err := savedCredentials(filepath.Join(s.DataDir, credentialsFile))
 	if err != nil {
 		return err
 	}
+	app, err := appCredentials(get, saved)
+	if err != nil {
+		return err
+	}
+	if err := s.loadSignIn(get, app); err != nil {
+		return err
+	}
 	token := get("GH_TOKEN")
-	s.Org, s.WebhookSecret = get("SECREV_ORG"), app.WebhookSecret
-	s.secrets = append(s.secrets, token, app.WebhookSecret, app.ClientSecret)
+	s.Org, s.WebhookSecret, s.previousSecret = get("SECREV_ORG"), app.WebhookSecret, get("GITHUB_WEBHOOK_SECRET_PREVIOUS")
+	s.secrets = append(s.secrets, token, app.WebhookSecret, s.previousSecret, saved.WebhookSecret, app.ClientSecret, saved.ClientSecret)
 	switch {
+	case s.previousSecret != "" && s.WebhookSecret == "":
+		return errors.New("GITHUB_WEBHOOK_SECRET: it is needed with GITHUB_WEBHOOK_SECRET_PREVIOUS; set it to the new secret")
 	case s.Org != "" && !github.ValidAccount(s.Org):
 		return errors.New("SECREV_ORG: it is not an organisation's name; give the name alone, as in github.com/NAME")
 	case app.AppID != 0 && app.WebhookSecret == "" && s.PublicURL != "":
@@ -46,9 +55,8 @@ func (s *Settings) loadGitHub(get env.Lookup) error {
 	return nil
 }
 
-// appCredentials returns the saved credentials, with each setting in the place
-// of its saved value.
-func appCredentials(get env.Lookup, savedFile string) (github.Credentials, error) {
+// savedCredentials are empty if there is no such file.
+func savedCredentials(savedFile string) (github.Credentials, error) {
 	var c github.Credentials
 	data, err := os.ReadFile(savedFile)
 	if err == nil && json.Unmarshal(data, &c) != nil {
@@ -56,6 +64,11 @@ func appCredentials(get env.Lookup, savedFile string) (github.Credentials, error
 	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return c, fmt.Errorf("SECREV_DATA_DIR: %w; set it to a folder that this user owns", err)
 	}
+	return c, nil
+}
+
+// appCredentials returns c with each setting in the place of its saved value.
+func appCredentials(get env.Lookup, c github.Credentials) (_ github.Credentials, err error) {
 	if value := get("GITHUB_APP_ID"); value != "" {
 		if c.AppID, err = strconv.ParseInt(value, 10, 64); err != nil || c.AppID <= 0 {
 			return c, errors.New(`GITHUB_APP_ID: it is not a number; copy "App ID" from the App's settings page`)
@@ -70,6 +83,7 @@ func appCredentials(get env.Lookup, savedFile string) (github.Credentials, error
 		c.PEM = cmp.Or(string(key), " ")
 	}
 	c.WebhookSecret = cmp.Or(get("GITHUB_WEBHOOK_SECRET"), c.WebhookSecret)
+	c.ClientID, c.ClientSecret = cmp.Or(get("GITHUB_CLIENT_ID"), c.ClientID), cmp.Or(get("GITHUB_CLIENT_SECRET"), c.ClientSecret)
 	switch {
 	case c.AppID != 0 && c.PEM == "":
 		return c, errors.New("GITHUB_PRIVATE_KEY_FILE: it is needed with GITHUB_APP_ID; generate a key on the App's settings page")

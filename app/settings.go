@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"secrev/app/access"
 	"secrev/app/env"
 	"secrev/app/github"
 	"secrev/app/night"
@@ -27,6 +28,7 @@ type Settings struct {
 	Listen, PublicURL, DataDir string
 	APIURL, ServerURL, Org     string
 	WebhookSecret              string
+	Admins                     access.Admins
 	// GitHub is nil if there are no credentials, and Slack if alarms go to the log.
 	GitHub  github.Client
 	Slack   slack.Sender
@@ -40,6 +42,8 @@ type Settings struct {
 
 	// token is GH_TOKEN, and targetsFrom how an error names the source of Targets.
 	token, targetsFrom string
+	// previousSecret is the webhook's during a rotation. The client's two are empty without GitHub sign-in.
+	previousSecret, clientID, clientSecret string
 	// guest is set if the data folder must be left to GitHub's repositories, should it have any.
 	guest bool
 	// secrets are the configured values that no log or stored error may show.

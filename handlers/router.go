@@ -10,35 +10,57 @@ import (
 	"github.com/gorilla/mux"
 
 	"secrev/app/store"
+	"secrev/handlers/signin"
 )
 
 // A Service is what stands behind the routes.
 type Service interface {
-	// WebhookSecret is empty while there is no webhook; every delivery is then refused.
-	WebhookSecret() string
+	// WebhookSecrets gives the secret in force, and during a rotation the one
+	// before it. Without the first, every delivery is refused.
+	WebhookSecrets() (current, previous string)
 	// Hint stores a delivery together with its job, and reports whether it is new.
 	Hint(context.Context, store.Hint) (bool, error)
+	// SignOut ends every session of a GitHub user.
+	SignOut(ctx context.Context, user int64) error
 	Ready(context.Context) error
 }
 
-// NewRouter returns all the routes. setup is nil once there are credentials.
-func NewRouter(service Service, setup *Setup, log *slog.Logger) http.Handler {
+// Routes are the parts of the App's HTTP.
+type Routes struct {
+	Service Service
+	Log     *slog.Logger
+	// Setup is nil once there are credentials.
+	Setup *Setup
+	// Guard stands before every path but /webhook, /healthz, /readyz and /setup.
+	Guard *signin.Guard
+	// Dashboard gets each request that passes the Guard, except for the metrics.
+	Dashboard http.Handler
+}
+
+// NewRouter returns all the routes.
+func NewRouter(routes Routes) http.Handler {
 	router := mux.NewRouter()
-	router.Handle("/webhook", newWebhook(service, log)).Methods(http.MethodPost)
+	router.Handle("/webhook", newWebhook(routes.Service, routes.Log)).Methods(http.MethodPost)
 	router.HandleFunc("/healthz", func(w http.ResponseWriter, _ *http.Request) {
 		reply(w, http.StatusOK, "ok")
 	}).Methods(http.MethodGet, http.MethodHead)
 	router.HandleFunc("/readyz", func(w http.ResponseWriter, r *http.Request) {
-		if err := service.Ready(r.Context()); err != nil {
-			log.Error("not ready", "error", err)
+		if err := routes.Service.Ready(r.Context()); err != nil {
+			routes.Log.Error("not ready", "error", err)
 			reply(w, http.StatusServiceUnavailable, "the store does not answer")
 			return
 		}
 		reply(w, http.StatusOK, "ok")
 	}).Methods(http.MethodGet, http.MethodHead)
-	if setup != nil {
-		router.PathPrefix("/setup").Handler(setup)
+	setup := http.NotFoundHandler()
+	if routes.Setup != nil {
+		setup = routes.Setup
 	}
+	router.PathPrefix(setupPath).Handler(setup)
+
+	private := mux.NewRouter()
+	private.NotFoundHandler = routes.Dashboard
+	router.NotFoundHandler = routes.Guard.Wrap(private)
 	return router
 }
 

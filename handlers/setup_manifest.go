@@ -7,6 +7,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"secrev"
+	"secrev/handlers/signin"
 )
 
 // appManifest is app.yml, with the addresses that only a running App knows.
@@ -19,6 +20,7 @@ type appManifest struct {
 
 	URL         string   `yaml:"-" json:"url"`
 	RedirectURL string   `yaml:"-" json:"redirect_url"`
+	Callbacks   []string `yaml:"-" json:"callback_urls"`
 	Hook        *appHook `yaml:"-" json:"hook_attributes,omitempty"`
 }
 
@@ -37,7 +39,7 @@ func newAppManifest(baseURL, publicURL string) appManifest {
 		panic("app.yml: " + err.Error())
 	}
 	m.Name += "-" + strings.ToLower(rand.Text()[:6])
-	m.URL, m.RedirectURL = baseURL, baseURL+setupCallbackPath
+	m.URL, m.RedirectURL, m.Callbacks = baseURL, baseURL+setupCallbackPath, []string{baseURL + signin.CallbackPath}
 	if publicURL == "" {
 		m.Events = nil
 	} else {

@@ -50,12 +50,17 @@ func (h *webhook) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		h.refuse(w, &refusal{http.StatusBadRequest, err.Error()})
 		return
 	}
-	if !wanted {
+	// GitHub never sends it again, so it is stored even if GitHub has hung up.
+	ctx, fresh := context.WithoutCancel(r.Context()), true
+	switch user := delivery.Revoker(hint.Event, body); {
+	case user > 0:
+		err = h.service.SignOut(ctx, user)
+	case wanted:
+		fresh, err = h.service.Hint(ctx, hint)
+	default:
 		reply(w, http.StatusOK, "nothing to do for this event")
 		return
 	}
-	// GitHub never sends it again, so it is stored even if GitHub has hung up.
-	fresh, err := h.service.Hint(context.WithoutCancel(r.Context()), hint)
 	if err != nil {
 		h.log.Error("cannot store a delivery", "delivery", hint.Delivery, "error", err)
 		reply(w, http.StatusServiceUnavailable, "the delivery could not be stored")
@@ -74,7 +79,8 @@ func (h *webhook) refuse(w http.ResponseWriter, refused *refusal) {
 // ValidatePayload, which reads without a limit, falls back to SHA-1, and lets
 // an unsigned body through when there is no secret.
 func (h *webhook) verify(w http.ResponseWriter, r *http.Request) ([]byte, *refusal) {
-	secret, signature := h.service.WebhookSecret(), r.Header.Get(github.SHA256SignatureHeader)
+	secret, previous := h.service.WebhookSecrets()
+	signature := r.Header.Get(github.SHA256SignatureHeader)
 	switch {
 	case secret == "":
 		return nil, &refusal{http.StatusForbidden, "this App has no webhook secret, so it takes no delivery; set GITHUB_WEBHOOK_SECRET"}
@@ -96,7 +102,11 @@ func (h *webhook) verify(w http.ResponseWriter, r *http.Request) ([]byte, *refus
 	} else if err != nil {
 		return nil, &refusal{http.StatusBadRequest, "the body was cut short"}
 	}
-	if github.ValidateSignature(signature, body, []byte(secret)) != nil {
+	switch {
+	case github.ValidateSignature(signature, body, []byte(secret)) == nil:
+	case previous != "" && github.ValidateSignature(signature, body, []byte(previous)) == nil:
+		h.log.Warn("a delivery is signed with the previous secret; give GitHub the new one")
+	default:
 		return nil, &refusal{http.StatusUnauthorized, "the signature is wrong; GITHUB_WEBHOOK_SECRET must be the App's webhook secret"}
 	}
 	return body, nil

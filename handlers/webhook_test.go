@@ -28,13 +28,14 @@ import (
 
 // recorder is a Service that keeps its hints in memory.
 type recorder struct {
-	secret string
-	broken error
-	hints  []store.Hint
+	secret, previous string
+	broken           error
+	hints            []store.Hint
+	signedOut        []int64
 }
 
-func (r *recorder) WebhookSecret() string       { return r.secret }
-func (r *recorder) Ready(context.Context) error { return r.broken }
+func (r *recorder) WebhookSecrets() (string, string) { return r.secret, r.previous }
+func (r *recorder) Ready(context.Context) error      { return r.broken }
 
 func (r *recorder) Hint(_ context.Context, h store.Hint) (bool, error) {
 	if r.broken == nil {
@@ -43,9 +44,14 @@ func (r *recorder) Hint(_ context.Context, h store.Hint) (bool, error) {
 	return true, r.broken
 }
 
+func (r *recorder) SignOut(_ context.Context, user int64) error {
+	r.signedOut = append(r.signedOut, user)
+	return r.broken
+}
+
 func (r *recorder) serve(request *http.Request) int {
 	response := httptest.NewRecorder()
-	NewRouter(r, nil, slog.New(slog.DiscardHandler)).ServeHTTP(response, request)
+	NewRouter(Routes{Service: r, Log: slog.New(slog.DiscardHandler)}).ServeHTTP(response, request)
 	return response.Code
 }
 

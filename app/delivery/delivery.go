@@ -33,11 +33,7 @@ func Parse(id, event string, body []byte) (hint store.Hint, wanted bool, err err
 	if hint.Event == "" || !token.MatchString(hint.Delivery) {
 		return hint, false, errors.New("X-GitHub-Event or X-GitHub-Delivery is missing or malformed")
 	}
-	if bytes.HasPrefix(body, []byte("payload=")) {
-		form, _ := url.ParseQuery(string(body)) // What it cannot read is missing, and refused below.
-		body = []byte(form.Get("payload"))
-	}
-	if !json.Valid(body) {
+	if body = unwrap(body); !json.Valid(body) {
 		return hint, false, errors.New("the body is not JSON")
 	}
 	ofRepo := hint.Event == "push" || hint.Event == "repository" || hint.Event == "public"
@@ -65,6 +61,28 @@ func Parse(id, event string, body []byte) (hint store.Hint, wanted bool, err err
 		err = p.readPush(&hint)
 	}
 	return hint, err == nil, err
+}
+
+// unwrap takes the JSON out of a body that is a form.
+func unwrap(body []byte) []byte {
+	if !bytes.HasPrefix(body, []byte("payload=")) {
+		return body
+	}
+	form, _ := url.ParseQuery(string(body)) // What it cannot read is missing, and so no JSON.
+	return []byte(form.Get("payload"))
+}
+
+// Revoker returns the id of the user who took their authorisation back from
+// the App, or 0 if the delivery says something else.
+func Revoker(event string, body []byte) int64 {
+	var p struct {
+		Action string
+		Sender struct{ ID int64 }
+	}
+	if event != "github_app_authorization" || json.Unmarshal(unwrap(body), &p) != nil || p.Action != "revoked" {
+		return 0
+	}
+	return p.Sender.ID
 }
 
 func (p payload) readPush(hint *store.Hint) error {

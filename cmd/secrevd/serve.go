@@ -46,18 +46,23 @@ func serve(ctx context.Context) (err error) {
 	}
 	service.Log.Info("listening", "address", listener.Addr().String(), "version", cli.Version, "data", settings.DataDir)
 
+	baseURL := cmp.Or(settings.PublicURL, localURL(listener))
 	var setup *handlers.Setup
 	if settings.GitHub == nil && len(settings.Targets) == 0 {
 		setup = handlers.NewSetup(handlers.SetupOptions{
-			BaseURL: cmp.Or(settings.PublicURL, localURL(listener)), PublicURL: settings.PublicURL,
+			BaseURL: baseURL, PublicURL: settings.PublicURL,
 			ServerURL: settings.ServerURL, APIURL: settings.APIURL, Org: settings.Org,
 			Save: func(c github.Credentials) error { return service.Adopt(ctx, c) },
 		})
 		fmt.Fprintf(os.Stderr, "\nThere is no GitHub App yet. Create it with this one-time link:\n\n    %s\n\n"+
 			"Or try secrev with no account: make run TARGETS=path/to/repo\n\n", setup.Link())
 	}
+	routes, err := newRoutes(ctx, service, setup, baseURL)
+	if err != nil {
+		return err
+	}
 	server := &http.Server{
-		Handler:           handlers.NewRouter(service, setup, service.Log),
+		Handler:           routes,
 		ErrorLog:          slog.NewLogLogger(service.Log.Handler(), slog.LevelWarn),
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 30 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
 	}

@@ -6,7 +6,8 @@ package signin
 import (
 	"context"
 	"net/http"
-	"slices"
+
+	"secrev/app/access"
 )
 
 // Paths that pages behind the Guard rely on.
@@ -17,33 +18,17 @@ const (
 	StaticPrefix = "/static/"
 	// APIPrefix is where a refusal is JSON, as {"error": "…"}, and never a redirect.
 	APIPrefix = "/api/"
+	// MetricsPath takes only a Viewer with Metrics.
+	MetricsPath = "/metrics"
+	// CallbackPath is where GitHub sends people back. The App must list it.
+	CallbackPath = signInPath + "/callback"
+
+	signInPath = "/signin"
+	gitHubPath = signInPath + "/github"
 )
 
-// A Viewer is whoever sent a request. The zero Viewer reads nothing and may not act.
-type Viewer struct {
-	// Name is a GitHub login, or "token:ROLE". It is what an event records.
-	Name string
-	// Admin says that they may act, on what they can read. The Guard lets
-	// nobody else send anything but GET and HEAD.
-	Admin bool
-	// All says that they read every repository, whatever the fields below say.
-	// Only a token does: GitHub lists no removed repository for anyone.
-	All bool
-	// Targets says that they read the repositories of TARGETS, whose ids are
-	// below 0. GitHub does not know those, so they are for admins.
-	Targets bool
-	// Repos are the ids of the repositories that GitHub lets them read, in rising order.
-	Repos []int64
-}
-
-// Reads reports whether they may see a repository, and anything found in it.
-func (v Viewer) Reads(repo int64) bool {
-	_, listed := slices.BinarySearch(v.Repos, repo)
-	return v.All || listed || v.Targets && repo < 0
-}
-
-// MayAct reports whether they may change something in a repository.
-func (v Viewer) MayAct(repo int64) bool { return v.Admin && v.Reads(repo) }
+// A Viewer is whoever sent a request. The Guard lets only an Admin send anything but GET and HEAD.
+type Viewer = access.Viewer
 
 type viewerKey struct{}
 

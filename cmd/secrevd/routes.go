@@ -1,0 +1,37 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"os"
+
+	"secrev/app"
+	"secrev/handlers"
+	"secrev/handlers/signin"
+)
+
+// newRoutes returns the App's HTTP, for browsers that reach it at baseURL, and says how to sign in.
+func newRoutes(ctx context.Context, service *app.App, setup *handlers.Setup, baseURL string) (http.Handler, error) {
+	keeper, err := service.OpenSignIn(ctx)
+	if err != nil {
+		return nil, err
+	}
+	guard, err := signin.NewGuard(keeper, baseURL, service.Log)
+	if err != nil {
+		return nil, fmt.Errorf("SECREV_PUBLIC_URL: %w", err)
+	}
+	switch token, err := keeper.FirstToken(ctx); {
+	case err != nil:
+		return nil, err
+	case token != "":
+		fmt.Fprintf(os.Stderr, "\nThe dashboard is at %s/. Sign in with this token, which is shown only once:\n\n    %s\n\n"+
+			"secrevd token replaces it.\n\n", baseURL, token)
+	default:
+		service.Log.Info("dashboard", "address", baseURL+"/")
+	}
+	return handlers.NewRouter(handlers.Routes{
+		Service: service, Log: service.Log, Setup: setup, Guard: guard,
+		Dashboard: http.NotFoundHandler(),
+	}), nil
+}
