@@ -65,17 +65,29 @@ func (s Suppression) redacted(redact func(string) string, guesses *int) Suppress
 	if !IsID(s.ID) {
 		s.ID = redact(s.ID)
 	}
-	for field := range strings.FieldsSeq(s.Justification) {
+	s.Justification, s.Expires = redact(withoutSecrets(s.Justification, []string{s.ID}, guesses)), redact(s.Expires)
+	return s
+}
+
+// RedactedReason returns one justification for several findings in a form that is safe to store.
+func RedactedReason(text string, ids []string, redact func(string) string) string {
+	return redact(withoutSecrets(text, ids, new(mostGuesses)))
+}
+
+func withoutSecrets(text string, ids []string, guesses *int) string {
+	if !slices.ContainsFunc(ids, func(id string) bool { return strings.HasPrefix(id, string(Secret)) }) {
+		return text
+	}
+	for field := range strings.FieldsSeq(text) {
 		for _, word := range slices.Compact([]string{field, strings.Trim(field, "\"'`()[].,;:")}) {
-			if *guesses > 0 && strings.HasPrefix(s.ID, string(Secret)) && couldBeSecret(word) {
-				if *guesses--; SecretID(word) == s.ID {
-					s.Justification = strings.ReplaceAll(s.Justification, word, "[REDACTED]")
+			if *guesses > 0 && couldBeSecret(word) {
+				if *guesses--; slices.Contains(ids, SecretID(word)) {
+					text = strings.ReplaceAll(text, word, "[REDACTED]")
 				}
 			}
 		}
 	}
-	s.Justification, s.Expires = redact(s.Justification), redact(s.Expires)
-	return s
+	return text
 }
 
 // couldBeSecret passes over plain words, dates, ticket numbers and paths.

@@ -29,6 +29,14 @@ func (s *Snapshot) at(commit string) *View {
 	return &View{snapshot: s, commit: commit, list: func(ctx context.Context) ([]Item, error) { return s.TreeAt(ctx, commit) }}
 }
 
+// View returns the tree of a commit, which it lists only if it is asked to.
+func (r *Repo) View(commit string) (*View, error) {
+	if !IsObjectID(commit) {
+		return nil, fmt.Errorf("%q is not an object id", commit)
+	}
+	return (&Snapshot{Scope: "the tree of " + commit, repo: r}).at(commit), nil
+}
+
 // onDisk returns the view of a snapshot of files. In a repository that is all
 // of its files, even if the snapshot is of one folder.
 func (s *Snapshot) onDisk() *View {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -20,6 +22,9 @@ var deliver = store.Task{Kind: "deliver"}
 // A Courier empties the outbox. Each letter keeps its own time for the next
 // attempt, so one that Slack refuses holds up no other, and none is given up.
 type Courier struct {
+	// PublicURL is the dashboard's address. Without one, no message links to it.
+	PublicURL string
+
 	store  *store.Store
 	queue  *queue.Queue
 	sender slack.Sender
@@ -38,6 +43,12 @@ func NewCourier(s *store.Store, q *queue.Queue, sender slack.Sender, log *slog.L
 
 // Post has a message delivered if, and only if, tx commits.
 func (c *Courier) Post(tx *store.Tx, m slack.Message) {
+	m.Sections = slices.Clone(m.Sections)
+	for i, s := range m.Sections {
+		if m.Sections[i].Page = ""; s.Page != "" && c.PublicURL != "" {
+			m.Sections[i].Page = strings.TrimRight(c.PublicURL, "/") + s.Page
+		}
+	}
 	tx.Post(m)
 	c.queue.Wake(tx, deliver, queue.Service)
 }

@@ -74,6 +74,27 @@ func prefixed(prefix, text string) string {
 	return prefix + clip(text)
 }
 
+// NextStep returns what to do about a finding, which may be empty, and the commands that record it as done.
+func NextStep(f decide.Finding) (advice, commands string) {
+	if f.Kind != decide.OptOut {
+		commands = fmt.Sprintf(`To accept it: secrevd suppress %s --why "…"`, f.ID)
+	}
+	if f.Kind == decide.Secret {
+		commands = fmt.Sprintf(`Once it is rotated: secrevd resolve %s --why "…". `, f.ID) + commands
+	}
+	return f.Advice, commands
+}
+
+// Page returns the path of a finding's page in the dashboard.
+func Page(repo int64, id string) string {
+	return fmt.Sprintf("/findings/%d/%s", repo, url.PathEscape(id))
+}
+
+// SourceLink returns the address of a finding on GitHub, or "" for a target.
+func SourceLink(repo store.Repo, f decide.Finding) string {
+	return Entry{Finding: f, Repo: repo}.link()
+}
+
 func (e Entry) section() slack.Section {
 	what := fmt.Sprintf("%s (%s, %s)", clip(e.Title), e.Rule, e.Severity)
 	switch e.Kind {
@@ -87,20 +108,15 @@ func (e Entry) section() slack.Section {
 		what = fmt.Sprintf("A model's finding, %s: %s", e.Status, what)
 	}
 	since := "Known since: " + stamp(e.Since) + prefixed(", on ", shortRef(e.Ref)) + prefixed(", pushed by ", e.Pusher)
-	var gone, proposed, suppress string
+	var gone, proposed string
 	if e.Gone && e.Kind == decide.Secret {
 		gone = "The commit was forced away or its ref deleted, but it could still be fetched: treat it as exposed."
 	}
 	if e.Proposed != "" {
 		proposed = "The same push suppresses it, which does not count for that push. Its justification: " + clip(e.Proposed)
 	}
-	if e.Kind != decide.OptOut {
-		suppress = fmt.Sprintf(`To accept it: secrevd suppress %s --why "…"`, e.ID)
-	}
-	if e.Kind == decide.Secret {
-		suppress = fmt.Sprintf(`Once it is rotated: secrevd resolve %s --why "…". `, e.ID) + suppress
-	}
-	s := slack.Section{Text: lines(
+	next, commands := NextStep(e.Finding)
+	s := slack.Section{Page: Page(e.Repo.ID, e.ID), Text: lines(
 		what,
 		"Where: "+label(e.Repo)+" "+clip(e.First().InCommit()),
 		prefixed("Line: ", e.First().Excerpt),
@@ -109,8 +125,8 @@ func (e Entry) section() slack.Section {
 		prefixed("Note: ", e.Note),
 		since, gone, e.Cause, proposed,
 		"Id: "+e.ID,
-		prefixed("Next: ", e.Advice),
-		suppress,
+		prefixed("Next: ", next),
+		commands,
 	)}
 	if s.Link = e.link(); s.Link != "" {
 		s.LinkText = "Open on GitHub"

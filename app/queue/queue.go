@@ -80,7 +80,7 @@ func New(s *store.Store, log *slog.Logger, redact func(string) string) (*Queue, 
 	var err error
 	q.client, err = river.NewClient(riversqlite.New(s.DB()), &river.Config{
 		Queues: map[string]river.QueueConfig{
-			Push: {MaxWorkers: 16}, Poll: {MaxWorkers: 4}, Bulk: {MaxWorkers: max(3, runtime.GOMAXPROCS(0)/2)}, Service: {MaxWorkers: 8}, Review: {MaxWorkers: 2},
+			Push: {MaxWorkers: 16}, Poll: {MaxWorkers: 4}, Bulk: {MaxWorkers: max(3, runtime.GOMAXPROCS(0)/2)}, Service: {MaxWorkers: 8}, Review: {MaxWorkers: 2}, store.Aside: {MaxWorkers: 2},
 			Check: {MaxWorkers: max(4, runtime.GOMAXPROCS(0))}, Survey: {MaxWorkers: max(2, runtime.GOMAXPROCS(0)/2)},
 		},
 		Workers: workers, Logger: slog.New(warnings{log.Handler()}),

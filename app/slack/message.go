@@ -22,13 +22,20 @@ type Section struct {
 	Text     string `json:"text"`
 	Link     string `json:"link,omitempty"`
 	LinkText string `json:"link_text,omitempty"`
+	// Page is a link to the dashboard, shown before Link.
+	Page string `json:"page,omitempty"`
 }
+
+const pageText = "Open in secrev"
 
 // String gives the whole message as plain text, without control characters.
 func (m Message) String() string {
 	lines := []string{m.Title}
 	for _, s := range m.Sections {
 		lines = append(lines, s.Text)
+		if s.Page != "" {
+			lines = append(lines, pageText+": "+s.Page)
+		}
 		if s.Link != "" {
 			lines = append(lines, strings.TrimPrefix(s.LinkText+": "+s.Link, ": "))
 		}

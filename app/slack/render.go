@@ -9,7 +9,7 @@ import (
 	"github.com/slack-go/slack"
 )
 
-// Slack's limits, and ours within them. A title, a first section with its link
+// Slack's limits, and ours within them. A title, a first section with its links
 // and a footer, each at its longest, fit into maxTotal together.
 const (
 	maxBlocks = 50
@@ -20,6 +20,7 @@ const (
 
 	maxTitle        = 600
 	maxLink         = 2000
+	maxPage         = 300
 	maxLinkText     = 300
 	maxNotification = 600
 	maxPlainText    = 1000
@@ -69,8 +70,15 @@ func (s Section) blocks() []slack.Block {
 	if text := clean(s.Text); text != "" {
 		blocks = append(blocks, paragraph(shorten(text, maxText)))
 	}
+	var links []slack.MixedElement
+	if s.Page != "" {
+		links = append(links, Section{Link: s.Page, LinkText: pageText}.link(maxPage))
+	}
 	if s.Link != "" {
-		blocks = append(blocks, slack.NewContextBlock("", s.link()))
+		links = append(links, s.link(maxLink))
+	}
+	if len(links) > 0 {
+		blocks = append(blocks, slack.NewContextBlock("", links...))
 	}
 	return blocks
 }
@@ -79,13 +87,13 @@ func (s Section) blocks() []slack.Block {
 var unsafeInLink = strings.NewReplacer("|", "%7C", "<", "%3C", ">", "%3E", " ", "%20", "`", "%60", "*", "%2A")
 
 // link gives the only mrkdwn in a message's blocks.
-func (s Section) link() *slack.TextBlockObject {
+func (s Section) link(longest int) *slack.TextBlockObject {
 	u, err := url.Parse(s.Link)
 	if err != nil || (u.Scheme != "https" && u.Scheme != "http") || u.Host == "" || u.User != nil || oneLine(s.Link) != s.Link {
 		return plainText("[link left out: not a plain web address]")
 	}
 	target := escape(unsafeInLink.Replace(u.String()))
-	if shorten(target, maxLink) != target {
+	if shorten(target, longest) != target {
 		return plainText("[link left out: too long]")
 	}
 	label := escape(shorten(cmp.Or(oneLine(s.LinkText), s.Link), maxLinkText))

@@ -23,6 +23,8 @@ type Detail struct {
 	NoOwner string `json:"no_owner,omitempty"`
 	// Tip is the commit of the default branch at the time.
 	Tip string `json:"tip,omitempty"`
+	// Unread is set if the last try failed, and another may do better.
+	Unread bool `json:"unread,omitempty"`
 
 	// MadeAt is zero until a worker has made it. Wanted is set while a worker owes a new one.
 	MadeAt time.Time `json:"-"`

@@ -1,6 +1,8 @@
 package store
 
 import (
+	"cmp"
+	"slices"
 	"time"
 
 	"secrev/decide"
@@ -67,16 +69,77 @@ type Event struct {
 	About
 }
 
-// eventData is the part of an event that no query looks into.
-type eventData struct {
-	*About
-	Source *string `json:"source,omitempty"`
+// brief is the part of a finding's JSON that an event keeps.
+type brief struct {
+	Kind     decide.Kind     `json:"kind"`
+	Title    string          `json:"title"`
+	Rule     string          `json:"rule"`
+	Severity decide.Severity `json:"severity"`
+	Places   [1]decide.Place `json:"places"`
 }
 
-const selectEvents = `SELECT id, at, repo, finding, what, actor, reason, expires, data FROM events `
+func briefOf(f decide.Finding) brief {
+	at := f.First()
+	at.Excerpt, at.Preexisting = "", false
+	return brief{f.Kind, f.Title, f.Rule, f.Severity, [1]decide.Place{at}}
+}
+
+// asAbout reads a brief.
+type asAbout struct{ *About }
+
+func (a asAbout) Scan(src any) error {
+	var b brief
+	err := asJSON{&b}.Scan(src)
+	b.Places[0].Excerpt = ""
+	*a.About = About{b.Kind, b.Title, b.Rule, b.Severity, b.Places[0]}
+	return err
+}
+
+const selectEvents = `SELECT id, at, repo, finding, what, actor, reason, expires, source, data FROM events `
 
 func eventColumns(e *Event) []any {
-	return []any{&e.Seq, ms{&e.At}, &e.Repo, &e.Finding, &e.What, &e.By, &e.Reason, &e.Expires, asJSON{&eventData{&e.About, &e.Source}}}
+	return []any{&e.Seq, ms{&e.At}, &e.Repo, &e.Finding, &e.What, &e.By, &e.Reason, &e.Expires, &e.Source, asAbout{&e.About}}
+}
+
+// actor names who acts in this transaction.
+func (tx *Tx) actor() string { return cmp.Or(tx.By, Itself) }
+
+// record adds an event, of which it takes What, By, Reason, Expires and Source, to each of some findings.
+func (tx *Tx) record(e Event, findings ...Finding) {
+	for _, f := range findings {
+		tx.exec(`INSERT INTO events (at, repo, finding, what, actor, reason, expires, source, data) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
+			ms{&tx.Now}, f.Repo, f.ID, e.What, cmp.Or(e.By, tx.actor()), e.Reason, e.Expires, e.Source, asJSON{briefOf(f.Finding)})
+	}
+}
+
+// recordOpening tells of a finding that was not open, and of each entry that was waiting for it.
+func (tx *Tx) recordOpening(f Finding) {
+	type entry struct {
+		Event
+		places int
+	}
+	waiting := all(tx, func(e *entry) []any { return []any{&e.What, &e.By, &e.Reason, &e.Expires, &e.Source, &e.places} },
+		`SELECT 'reopened', '', '', '', '', 0 WHERE EXISTS (SELECT 1 FROM events WHERE repo = $1 AND finding = $2)
+		UNION ALL SELECT 'suppressed', actor, justification, expires, '', 0 FROM suppressions WHERE id = $2 AND repo IN ($1, 0)
+		UNION ALL SELECT 'suppressed', actor, justification, expires, '`+decide.PolicyFile+`', places FROM file_suppressions WHERE repo = $1 AND id = $2
+		UNION ALL SELECT 'resolved', actor, justification, '', '', 0 FROM rotations WHERE id = $2`, f.Repo, f.ID)
+	opening := Event{What: EventOpened, By: tx.Pushers[f.ID]}
+	if slices.ContainsFunc(waiting, func(e entry) bool { return e.What == EventReopened }) {
+		opening.What = EventReopened
+	}
+	tx.record(opening, f)
+	for _, e := range waiting {
+		if e.What != EventReopened && tx.covers(decide.Suppression{Justification: e.Reason, Expires: e.Expires, Places: e.places}, f) {
+			tx.record(e.Event, f)
+		}
+	}
+}
+
+// covers reports whether an entry suppresses a finding today.
+func (tx *Tx) covers(s decide.Suppression, f Finding) bool {
+	s.ID = f.ID
+	judged := decide.Policy{Suppressions: []decide.Suppression{s}}.Review([]decide.Finding{f.Finding}, tx.Now)
+	return judged[0].Suppression != nil
 }
 
 // Events returns those of one finding, oldest first. They outlive the finding: the
@@ -90,4 +153,13 @@ func (tx *Tx) Events(repo int64, id string) []Event {
 func (tx *Tx) EventsIn(p Period, after int64, limit int) []Event {
 	start, end := p.bounds()
 	return all(tx, eventColumns, selectEvents+`WHERE id > $1 AND at >= $2 AND at < $3 ORDER BY id LIMIT $4`, after, start, end, limit)
+}
+
+// PruneRecords forgets the days, and the findings that closed, more than keptDays
+// ago. An open finding keeps all its events, and a closed one all or none.
+func (tx *Tx) PruneRecords() {
+	before := tx.Now.AddDate(0, 0, -keptDays-1)
+	tx.exec(`DELETE FROM days WHERE day < $1`, date(before))
+	tx.exec(`DELETE FROM events WHERE (repo, finding) IN (SELECT repo, finding FROM events e WHERE what = 'closed' AND at < $1
+		AND NOT EXISTS (SELECT 1 FROM events later WHERE later.repo = e.repo AND later.finding = e.finding AND later.id > e.id))`, ms{&before})
 }

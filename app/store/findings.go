@@ -75,14 +75,20 @@ func (tx *Tx) RestlessFindings(repo int64) []Finding {
 func (tx *Tx) PutFinding(f Finding) {
 	f.Blocking, f.Suppression = false, nil
 	serious := f.Severity.Serious() || f.Kind == decide.Gap || f.Kind == decide.OptOut
-	tx.exec(`INSERT INTO findings VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $8)
-		ON CONFLICT (repo, id) DO UPDATE SET serious = $4, told = $5, data = $6, tips = $7, seen_at = $8`,
-		f.Repo, f.ID, f.Kind, serious, f.Told, asJSON{&f.Finding}, asJSON{&f.Tips}, ms{&tx.Now})
+	row := []any{f.Repo, f.ID, f.Kind, serious, f.Told, asJSON{&f.Finding}, asJSON{&f.Tips}, ms{&tx.Now}}
+	if tx.exec(`INSERT INTO findings VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $8) ON CONFLICT (repo, id) DO NOTHING`, row...) {
+		tx.recordOpening(f)
+	} else {
+		tx.exec(`UPDATE findings SET kind = $3, serious = $4, told = $5, data = $6, tips = $7, seen_at = $8 WHERE repo = $1 AND id = $2`, row...)
+	}
 }
 
 // SetTold records how far the telling of a finding has come.
 func (tx *Tx) SetTold(repo int64, id string, told Told) {
-	tx.exec(`UPDATE findings SET told = $3 WHERE repo = $1 AND id = $2`, repo, id, told)
+	if tx.exec(`UPDATE findings SET told = $3 WHERE repo = $1 AND id = $2`, repo, id, told) && told == Alarmed {
+		f, _ := tx.Finding(repo, id)
+		tx.record(Event{What: EventAlarmed}, f)
+	}
 }
 
 // LeaveOutOfDigest makes what still waits for a repository's digest Untold.
@@ -92,34 +98,13 @@ func (tx *Tx) LeaveOutOfDigest(repo int64) {
 
 // CloseFinding removes f, unless it was seen again since it was read.
 func (tx *Tx) CloseFinding(f Finding) {
-	tx.exec(`DELETE FROM findings WHERE repo = $1 AND id = $2 AND seen_at = $3`, f.Repo, f.ID, ms{&f.SeenAt})
+	if tx.exec(`DELETE FROM findings WHERE repo = $1 AND id = $2 AND seen_at = $3`, f.Repo, f.ID, ms{&f.SeenAt}) {
+		tx.exec(`DELETE FROM details WHERE repo = $1 AND id = $2`, f.Repo, f.ID)
+		tx.record(Event{What: EventClosed, By: tx.Pushers[f.ID]}, f)
+	}
 }
 
-// Everywhere stands for every repository in Suppress.
-const Everywhere int64 = 0
-
-// Suppress records the operator's suppression for one repository, or Everywhere.
-func (tx *Tx) Suppress(repo int64, s decide.Suppression) {
-	tx.exec(`INSERT INTO suppressions (id, repo, justification, expires, created_at) VALUES ($1, $2, $3, $4, $5)
-		ON CONFLICT (id, repo) DO UPDATE SET justification = $3, expires = $4, created_at = $5`,
-		s.ID, repo, s.Justification, s.Expires, ms{&tx.Now})
-}
-
-// Lift removes the operator's suppressions of an id, and its rotation, and reports whether there were any.
-func (tx *Tx) Lift(id string) bool {
-	rotated := tx.exec(`DELETE FROM rotations WHERE id = $1`, id)
-	return tx.exec(`DELETE FROM suppressions WHERE id = $1`, id) || rotated
-}
-
-// Suppressions returns the operator's entries that apply to a repository.
-func (tx *Tx) Suppressions(repo int64) []decide.Suppression {
-	return all(tx, func(s *decide.Suppression) []any { return []any{&s.ID, &s.Justification, &s.Expires} },
-		`SELECT id, justification, expires FROM suppressions WHERE repo IN ($1, $2)
-		UNION ALL SELECT id, 'rotated: ' || justification, '' FROM rotations`, repo, Everywhere)
-}
-
-// Rotate records that a secret no longer works. That closes its findings, and
-// counts as a suppression wherever it shows again.
-func (tx *Tx) Rotate(id, justification string) {
-	tx.exec(`INSERT INTO rotations (id, justification, created_at) VALUES ($1, $2, $3) ON CONFLICT (id) DO UPDATE SET justification = $2`, id, justification, ms{&tx.Now})
+// SecretIDs returns the ids of a repository's secrets, rotated ones too.
+func (tx *Tx) SecretIDs(repo int64) []string {
+	return all(tx, column[string], `SELECT id FROM findings WHERE repo = $1 AND kind = $2`, repo, decide.Secret)
 }

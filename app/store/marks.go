@@ -83,6 +83,8 @@ type Backlog struct {
 	Tips    []string  `json:"tips"`
 	Reason  string    `json:"reason"`
 	Since   time.Time `json:"since"`
+	// Afresh, unless zero, is when a person asked that no earlier result be trusted.
+	Afresh time.Time `json:"afresh,omitzero"`
 }
 
 // Backlog returns the backlog, or the zero Backlog.

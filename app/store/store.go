@@ -83,8 +83,15 @@ type Tx struct {
 	ctx context.Context
 	tx  *sql.Tx
 	err error
+	// uses counts the runs of each query, and prepared has those that are run often.
+	uses     map[string]int
+	prepared map[string]*sql.Stmt
 	// Now is the time of everything that the transaction records.
 	Now time.Time
+	// By names who acts, for the events of findings. It is empty for the App itself.
+	By string
+	// Pushers names, by a finding's id, whose push opens or closes it.
+	Pushers map[string]string
 }
 
 // Do runs body in a transaction, and commits it if nothing failed.
@@ -112,7 +119,7 @@ func (tx *Tx) Run(step func(context.Context, *sql.Tx) error) {
 func (tx *Tx) exec(query string, args ...any) bool {
 	var changed int64
 	tx.Run(func(ctx context.Context, t *sql.Tx) error {
-		result, err := t.ExecContext(ctx, query, args...)
+		result, err := tx.statement(t, query).ExecContext(ctx, args...)
 		if err == nil {
 			changed, err = result.RowsAffected()
 		}
@@ -125,7 +132,7 @@ func (tx *Tx) exec(query string, args ...any) bool {
 func all[T any](tx *Tx, columns func(*T) []any, query string, args ...any) []T {
 	var list []T
 	tx.Run(func(ctx context.Context, t *sql.Tx) (err error) {
-		rows, err := t.QueryContext(ctx, query, args...)
+		rows, err := tx.statement(t, query).QueryContext(ctx, args...)
 		if err != nil {
 			return err
 		}

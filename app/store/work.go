@@ -8,6 +8,9 @@ type Task struct {
 	Subject int64  `json:"subject"`
 }
 
+// Aside is the lane of work that scans nothing, so that no verdict, night or alarm waits for it.
+const Aside = "aside"
+
 // Work is a task that is owed, with the record of its failures in a row.
 type Work struct {
 	Task
@@ -79,10 +82,10 @@ func (tx *Tx) End(t Task, lease, next time.Time, lane, failure string) {
 	}
 }
 
-// WorkByRepo returns the tasks that have a subject, by that, but for those of one lane.
+// WorkByRepo returns the tasks that have a subject, by that, but for those of one lane and Aside.
 func (tx *Tx) WorkByRepo(except string) map[int64][]Work {
 	work := map[int64][]Work{}
-	for _, w := range all(tx, workColumns, `SELECT`+workFields+`FROM work WHERE subject <> 0 AND lane <> $1 ORDER BY kind`, except) {
+	for _, w := range all(tx, workColumns, `SELECT`+workFields+`FROM work WHERE subject <> 0 AND lane NOT IN ($1, $2) ORDER BY kind`, except, Aside) {
 		work[w.Subject] = append(work[w.Subject], w)
 	}
 	return work
@@ -93,9 +96,9 @@ func (tx *Tx) ForgiveFailures() {
 	tx.exec(`UPDATE work SET failures = 1, due_at = $1 WHERE failures > 0 AND subject <> 0`, ms{&tx.Now})
 }
 
-// Failing returns the tasks whose last run failed, the longest failing first.
+// Failing returns the tasks whose last run failed, the longest failing first, but for those Aside.
 func (tx *Tx) Failing() []Work {
-	return all(tx, workColumns, `SELECT`+workFields+`FROM work WHERE failures > 0 ORDER BY failing_since, kind, subject`)
+	return all(tx, workColumns, `SELECT`+workFields+`FROM work WHERE failures > 0 AND lane <> $1 ORDER BY failing_since, kind, subject`, Aside)
 }
 
 // ToldOfFailures records that an alarm told of all that is failing now.

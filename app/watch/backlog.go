@@ -126,6 +126,9 @@ func (w *Watcher) readBacklog(ctx context.Context, id int64) error {
 			return err
 		}
 	}
+	if err := w.dropCache(w.tracks.history, id, b.Afresh); err != nil {
+		return err
+	}
 	result, err := w.read(ctx, v, nil, want, policy)
 	if err != nil {
 		return err

@@ -130,8 +130,10 @@ func (w *Watcher) tellMove(tx *store.Tx, m move) {
 	book := newLedger(tx, m.repo.ID, m.scanners)
 	kept := make([][]decide.Finding, len(m.looks))
 	known := map[string]bool{}
+	tx.Pushers = map[string]string{}
 	for i, seen := range m.looks {
 		kept[i] = book.enter(seen)
+		m.credit(tx, seen, book, kept[i])
 		for _, f := range kept[i] {
 			stored, found := tx.Finding(m.repo.ID, f.ID)
 			known[f.ID] = found && stored.Status != decide.Undecided // Its proof is news.
@@ -157,6 +159,24 @@ func (w *Watcher) tellMove(tx *store.Tx, m move) {
 		line = cmp.Or(line, pushLine(*seen.result))
 	}
 	w.announce(tx, m.repo, m.key, entries, m.from.Policy, m.to.Policy, line)
+}
+
+// credit names a look's pusher for what it has moved, unless the base had that too.
+func (m move) credit(tx *store.Tx, seen look, book ledger, kept []decide.Finding) {
+	if len(kept) == 0 && len(book.moved) == 0 {
+		return
+	}
+	pusher := tx.Pusher(m.repo.ID, m.name(seen), m.to.Refs[m.name(seen)])
+	for _, f := range kept {
+		if _, done := tx.Pushers[f.ID]; !done && f.Preexisting {
+			tx.Pushers[f.ID] = ""
+		}
+	}
+	for id := range book.moved {
+		if _, done := tx.Pushers[id]; !done {
+			tx.Pushers[id] = pusher
+		}
+	}
 }
 
 // sort returns the findings of a look that are the push's news. One that the base

@@ -24,6 +24,7 @@ func (w *Watcher) chores(ctx context.Context, _ int64) (queue.Next, error) {
 		if tx.Now.Sub(tx.Moment("prune")) > time.Hour {
 			tx.Prune(tx.Now.Add(-remembered))
 			tx.PruneReviews()
+			tx.PruneRecords()
 			tx.SetMoment("prune")
 		}
 	})

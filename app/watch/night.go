@@ -204,6 +204,7 @@ func (w *Watcher) finishNight(ctx context.Context, summary night.Summary, repos 
 		n := tx.Night()
 		n.FinishedAt, n.Verdict = tx.Now, summary.Verdict
 		tx.PutNight(n)
+		tx.RecordNight(summary, repos)
 	})
 }
 

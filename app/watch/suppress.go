@@ -20,8 +20,8 @@ func Suppress(tx *store.Tx, s decide.Suppression, only string) ([]string, error)
 	if err := s.Check(tx.Now); err != nil {
 		return nil, err
 	}
-	if strings.HasPrefix(s.ID, string(decide.OptOut)) {
-		return nil, fmt.Errorf("%s is an opt-out, which alarms once and blocks nothing; there is nothing to suppress", s.ID)
+	if err := suppressible(s.ID); err != nil {
+		return nil, err
 	}
 	s = s.Redacted(scan.Redact)
 	everywhere := isKind(s.ID, decide.Secret) && only == ""
@@ -41,6 +41,13 @@ func Suppress(tx *store.Tx, s decide.Suppression, only string) ([]string, error)
 		return nil, fmt.Errorf("%s is not open in %s; secrevd status --findings lists what is", s.ID, cmp.Or(only, "any repository"))
 	}
 	return names, nil
+}
+
+func suppressible(id string) error {
+	if isKind(id, decide.OptOut) {
+		return fmt.Errorf("%s is an opt-out, which alarms once and blocks nothing; there is nothing to suppress", id)
+	}
+	return nil
 }
 
 // Resolve records that a secret was rotated, and returns the repositories that have it.

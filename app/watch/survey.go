@@ -41,6 +41,9 @@ func (w *Watcher) survey(ctx context.Context, id int64) (queue.Next, error) {
 	}); err != nil || b.Version == 0 || repo.State != store.Active || w.tracks.tips.idle() {
 		return queue.Next{}, err
 	}
+	if err := w.dropCache(w.tracks.tips, id, b.Afresh); err != nil {
+		return queue.Next{}, err
+	}
 	var looks []look
 	err := w.withLooker(ctx, repo, mark, policy, func(l looker) error {
 		seen, err := l.atDefault(ctx, "")

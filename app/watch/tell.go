@@ -22,7 +22,15 @@ func tell(tx *store.Tx, repo store.Repo, findings []store.Finding) []alarm.Entry
 // tellPush stores what an advance found, and gives it one alarm if it needs any.
 func (w *Watcher) tellPush(tx *store.Tx, a advance, origins map[string]origin) {
 	var news []store.Finding
+	tx.NoteFileSuppressions(a.repo.ID, a.to.Policy, tx.Pusher(a.repo.ID, a.to.Default, a.to.Tip()))
+	tx.Pushers = map[string]string{}
+	for _, f := range policyFindings(a.to.Policy) {
+		tx.Pushers[f.ID] = origins[a.to.Tip()].pusher
+	}
 	if a.result != nil {
+		for _, f := range a.result.Findings {
+			tx.Pushers[f.ID] = cmp.Or(tx.Pushers[f.ID], origins[f.First().Commit].pusher)
+		}
 		news = slices.DeleteFunc(save(tx, a.key, *a.result, a.want), func(f store.Finding) bool { return a.inherited.claim(tx, f, false) })
 	}
 	before := policyFindings(a.policy)
@@ -71,6 +79,7 @@ func (w *Watcher) announce(tx *store.Tx, repo store.Repo, key store.Key, entries
 		w.Courier.Post(tx, alarm.Push(repo, entries, lapsed, cmp.Or(line, "Last scan: "+w.denominator(tx, repo.ID))))
 		lapsed = nil
 	}
+	w.planDetails(tx, repo.ID, entries)
 	if len(lapsed) > 0 {
 		w.post(tx, alarm.Lapsed(repo, lapsed, w.denominator(tx, repo.ID)), "It is no longer suppressed or excluded.", lapsed)
 	}

@@ -27,7 +27,10 @@ func resolveCommand() *cobra.Command {
 			}
 			var repos []string
 			var refused error
-			err = inStore(cmd.Context(), setting, func(tx *store.Tx, _ string) { repos, refused = watch.Resolve(tx, args[0], why) })
+			err = inStore(cmd.Context(), setting, func(tx *store.Tx, _ string) {
+				tx.By = systemUser()
+				repos, refused = watch.Resolve(tx, args[0], why)
+			})
 			if err := cmp.Or(err, refused); err != nil {
 				return err
 			}

@@ -3,6 +3,9 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"os"
+	"os/user"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -30,7 +33,7 @@ func suppressCommand() *cobra.Command {
 			var done string
 			var refused error
 			err = inStore(cmd.Context(), setting, func(tx *store.Tx, _ string) {
-				if lift {
+				if tx.By = systemUser(); lift {
 					done, refused = liftSuppression(tx, entry.ID)
 				} else {
 					done, refused = addSuppression(tx, entry, only)
@@ -50,6 +53,18 @@ func suppressCommand() *cobra.Command {
 	cmd.MarkFlagsMutuallyExclusive("why", "lift")
 	cmd.MarkFlagsMutuallyExclusive("repo", "lift")
 	return cmd
+}
+
+// systemUser names who runs the command: under sudo, the person as well as the account.
+func systemUser() string {
+	name := "uid " + strconv.Itoa(os.Getuid())
+	if u, err := user.Current(); err == nil {
+		name = u.Username
+	}
+	if person := os.Getenv("SUDO_USER"); person != "" && person != name {
+		name = person + " as " + name
+	}
+	return decide.Printable(name) + " (command line)"
 }
 
 func addSuppression(tx *store.Tx, entry decide.Suppression, only string) (string, error) {

@@ -92,6 +92,11 @@ func isPlain(word string) bool {
 	return len(body) <= 3 || among(body, "http https mysql") || len(body) <= 48 && isWords(body)
 }
 
+// LooksGenerated reports whether a run of name characters reads as no name or path does.
+func LooksGenerated(run string) bool {
+	return isHex(run) || scramble(run) >= likelyGenerated
+}
+
 // isKeyName reports whether a word is the name of a setting, going by its looks
 // and by what comes after it. A name need not be in the dictionary.
 func isKeyName(word string, after []byte) bool {

@@ -2,4 +2,4 @@
 
 package secrets
 
-const version = "betterleaks-v1.10.1+85d6407b5111"
+const version = "betterleaks-v1.10.1+6984860978eb"

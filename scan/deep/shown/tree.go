@@ -67,11 +67,15 @@ type Tree struct {
 // Load reads a whole tree, excluded files too: a password that one file gives
 // away is hidden in all the others.
 func Load(ctx context.Context, c mirror.Comparison, policy decide.Policy) (*Tree, error) {
+	return load(ctx, c, policy.Excludes)
+}
+
+func load(ctx context.Context, c mirror.Comparison, excludes func(path string) bool) (*Tree, error) {
 	items, err := c.Tree.Files(ctx)
 	if err != nil {
 		return nil, err
 	}
-	l := loader{policy: policy, values: map[string]bool{}}
+	l := loader{excludes: excludes, values: map[string]bool{}}
 	t := &Tree{byName: map[string]*File{}, byPath: map[string]*File{}}
 	if t.files, err = l.read(ctx, c.Tree, items); err != nil {
 		return nil, err
@@ -130,10 +134,10 @@ func (t *Tree) Code() *proof.Code {
 
 // A loader reads files, and gathers the values of their secrets.
 type loader struct {
-	policy decide.Policy
-	mu     sync.Mutex
-	values map[string]bool
-	size   int
+	excludes func(path string) bool
+	mu       sync.Mutex
+	values   map[string]bool
+	size     int
 }
 
 // read returns those of items that are not excluded, in the order of their paths.
@@ -152,7 +156,7 @@ func (l *loader) read(ctx context.Context, view *mirror.View, items []mirror.Ite
 			for _, value := range values {
 				l.values[value] = true
 			}
-			if !l.policy.Excludes(item.Path) {
+			if !l.excludes(item.Path) {
 				files, l.size = append(files, f), l.size+len(f.Text)
 			}
 			if l.size > maxTree {

@@ -1,0 +1,270 @@
+package watch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"secrev/app/alarm"
+	"secrev/app/codeowners"
+	"secrev/app/queue"
+	"secrev/app/store"
+	"secrev/decide"
+	"secrev/mirror"
+	"secrev/scan"
+	"secrev/scan/deep/shown"
+)
+
+// kindDetails makes the excerpts and owners that are wanted in one repository.
+const kindDetails = "details"
+
+const (
+	// detailsAtOnce is how many a run makes, and an alarm asks for.
+	detailsAtOnce = 10
+	// detailsLimit is how long a run may read for one commit.
+	detailsLimit = 3 * time.Minute
+	// detailsAfter keeps a run out of the way of the alarm that asked for it.
+	detailsAfter = 5 * time.Second
+	// detailsRetry is how soon a view may ask again for what could not be read.
+	detailsRetry = time.Minute
+)
+
+// Detail returns an open finding's excerpt and owners, as far as they are made, and
+// has a worker make them if they are missing or out of date. Wanted is then set, and
+// a page should look again in a few seconds. Any process can call it.
+func (w *Watcher) Detail(ctx context.Context, repo int64, id string) (d store.Detail, err error) {
+	err = w.Store.Do(ctx, func(tx *store.Tx) {
+		f, open := tx.Finding(repo, id)
+		if d = tx.Detail(repo, id); !open || d.Wanted || isCurrent(d, f, tx.Mark(w.tracks.history.key(repo)).Tip(), tx.Now) {
+			return
+		}
+		if stored, _ := tx.Repo(repo); stored.State != store.Active {
+			if d.MadeAt.IsZero() {
+				d = unread(f, "the repository is "+string(stored.State))
+			}
+			return
+		}
+		tx.WantDetail(repo, id)
+		w.Queue.Wake(tx, store.Task{Kind: kindDetails, Subject: repo}, store.Aside)
+		d.Wanted = true
+	})
+	return d, err
+}
+
+func isCurrent(d store.Detail, f store.Finding, tip string, now time.Time) bool {
+	if d.Unread {
+		return now.Sub(d.MadeAt) < detailsRetry
+	}
+	return !d.MadeAt.IsZero() && d.Place == f.First() && d.Tip == tip
+}
+
+// planDetails asks for those of the findings that a push's alarm leads with, while
+// the mirror still has their commits.
+func (w *Watcher) planDetails(tx *store.Tx, repo int64, entries []alarm.Entry) {
+	if len(entries) == 0 || w.Night.Alone {
+		return
+	}
+	for _, e := range entries[:min(len(entries), detailsAtOnce)] {
+		tx.WantDetail(repo, e.ID)
+	}
+	tx.OweBy(store.Task{Kind: kindDetails, Subject: repo}, store.Aside, tx.Now.Add(detailsAfter))
+}
+
+// details makes some of a repository's wanted details. What it cannot read it
+// records as such, and does not try again until somebody looks.
+func (w *Watcher) details(ctx context.Context, id int64) (next queue.Next, err error) {
+	var repo store.Repo
+	var findings []store.Finding
+	var tip string
+	var secrets []string
+	if err := w.Store.Do(ctx, func(tx *store.Tx) {
+		repo, _ = tx.Repo(id)
+		findings, tip, secrets = tx.WantingDetail(id, detailsAtOnce+1), tx.Mark(w.tracks.history.key(id)).Tip(), tx.SecretIDs(id)
+	}); err != nil || len(findings) == 0 {
+		return next, err
+	}
+	// A run reads one tree.
+	commit := findings[0].First().Commit
+	batch := slices.DeleteFunc(slices.Clone(findings), func(f store.Finding) bool { return f.First().Commit != commit })
+	if batch = batch[:min(len(batch), detailsAtOnce)]; len(batch) < len(findings) {
+		next = queue.Next{At: time.Now(), Lane: store.Aside}
+	}
+	made, failure := w.makeDetails(ctx, repo, tip, batch, secrets)
+	if failure != nil && ctx.Err() == nil {
+		w.Log.Warn("cannot read a finding's excerpt", "repo", repo.Name, "error", failure)
+	}
+	return next, w.Store.Do(ctx, func(tx *store.Tx) {
+		for i, f := range batch {
+			old := tx.Detail(id, f.ID)
+			d := unread(f, "the repository could not be read just now")
+			if errors.Is(failure, context.DeadlineExceeded) {
+				d = unread(f, "its tree takes too long to search for secrets")
+			} else if failure == nil {
+				d = made[i]
+			} else if len(old.Lines) > 0 {
+				d, d.Unread = old, true
+			}
+			tx.PutDetail(id, f.ID, d)
+		}
+	})
+}
+
+func unread(f store.Finding, why string) store.Detail {
+	return store.Detail{Place: f.First(), NoExcerpt: why, NoOwner: why, Unread: true}
+}
+
+// makeDetails returns the details of findings whose first places share a commit.
+func (w *Watcher) makeDetails(ctx context.Context, stored store.Repo, tip string, findings []store.Finding, secrets []string) ([]store.Detail, error) {
+	commit := findings[0].First().Commit
+	if !slices.ContainsFunc(findings, func(f store.Finding) bool { return noExcerpt(f.Finding) == "" }) {
+		commit = ""
+	}
+	lost, release, err := w.bring(ctx, stored, distinct([]string{tip, commit}))
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	ctx, cancel := context.WithTimeout(ctx, detailsLimit)
+	defer cancel()
+	repo := w.mirror(stored.ID).Open()
+	defer repo.Close()
+	owners, err := ownersAt(ctx, repo, tip)
+	if err != nil {
+		return nil, errors.Join(err, ctx.Err())
+	}
+	var quoter *shown.Quoter
+	if commit != "" && !slices.Contains(lost, commit) {
+		if quoter, err = quoterAt(ctx, repo, commit, findings, secrets); err != nil {
+			return nil, errors.Join(err, ctx.Err())
+		}
+	}
+	made := make([]store.Detail, len(findings))
+	for i, f := range findings {
+		d := owners.of(f.First().Path)
+		if d.Place, d.Tip, d.NoExcerpt = f.First(), tip, noExcerpt(f.Finding); d.NoExcerpt == "" && quoter == nil {
+			d.NoExcerpt = "its commit can no longer be fetched"
+		} else if d.NoExcerpt == "" {
+			if d.FirstLine, d.Lines, err = quoter.Quote(f.Finding); err != nil {
+				d.NoExcerpt = err.Error()
+			}
+		}
+		made[i] = d
+	}
+	return made, nil
+}
+
+// noExcerpt says why a finding can have none, or is empty.
+func noExcerpt(f decide.Finding) string {
+	switch at := f.First(); {
+	case at.Path == "":
+		return "it is not in a file"
+	case f.Kind == decide.Gap:
+		return "the file was not fully read, so its secrets are not known"
+	case at.Within != "":
+		return "it lies inside another file, such as an archive"
+	case strings.Contains(at.Path, "[REDACTED]"):
+		return "the file's name holds a secret"
+	case at.Line == 0 || !mirror.IsObjectID(at.Commit):
+		return "it is about a whole file"
+	}
+	return ""
+}
+
+// bring gets commits into this machine's mirror, which may be another than the one
+// that scanned them, until release. It returns those that are nowhere to be had.
+func (w *Watcher) bring(ctx context.Context, stored store.Repo, commits []string) (lost []string, release func(), err error) {
+	missing := func() []string {
+		repo := w.mirror(stored.ID).Open()
+		defer repo.Close()
+		return slices.DeleteFunc(slices.Clone(commits), func(id string) bool { return repo.Has(ctx, id) })
+	}
+	if release = func() {}; len(missing()) == 0 {
+		return nil, release, nil
+	}
+	v, err := w.locate(ctx, stored)
+	if err == nil && (stored.State != store.Active || v.repo.State != store.Active) {
+		err = errUnwatched
+	}
+	if err == nil {
+		err = w.fetch(ctx, v)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	var holes []mirror.Hole
+	v.pinned, holes, err = v.mirror.Pin(ctx, v.remote, missing())
+	for _, hole := range holes {
+		lost = append(lost, hole.Commit)
+	}
+	return lost, func() { w.leave(ctx, v) }, err
+}
+
+func quoterAt(ctx context.Context, repo *mirror.Repo, commit string, findings []store.Finding, secrets []string) (*shown.Quoter, error) {
+	view, err := repo.View(commit)
+	if err != nil {
+		return nil, err
+	}
+	paths := make([]string, len(findings))
+	for i, f := range findings {
+		paths[i] = f.First().Path
+	}
+	return shown.NewQuoter(ctx, view, paths, secrets)
+}
+
+// An ownership is the CODEOWNERS file at path, or says why none is in force.
+type ownership struct {
+	codeowners.File
+	path, none string
+}
+
+func ownersAt(ctx context.Context, repo *mirror.Repo, tip string) (ownership, error) {
+	if tip == "" {
+		return ownership{none: "the repository has no default branch"}, nil
+	}
+	view, err := repo.View(tip)
+	if err != nil {
+		return ownership{}, err
+	}
+	items, err := view.Lookup(ctx, codeowners.Locations...)
+	i := slices.IndexFunc(codeowners.Locations, func(path string) bool { return items[path].Path != "" })
+	if err != nil || i < 0 {
+		return ownership{none: "the default branch has no CODEOWNERS file"}, err
+	}
+	o := ownership{path: codeowners.Locations[i]}
+	data, err := view.Read(ctx, items[o.path], codeowners.MaxSize)
+	if errors.Is(err, mirror.ErrOversize) {
+		return ownership{none: o.path + " is not under 3 MB, so GitHub does not load it"}, nil
+	} else if err == nil {
+		o.File, err = codeowners.Parse(data)
+	}
+	return o, err
+}
+
+// mostOwners bounds what one line can put in the store.
+const mostOwners = 50
+
+// of returns a detail with the owners of a path.
+func (o ownership) of(path string) (d store.Detail) {
+	rule, found := o.Match(path)
+	switch {
+	case path == "":
+		d.NoOwner = "it is not in a file"
+	case o.none != "":
+		d.NoOwner = o.none
+	case !found && len(o.Skipped) > 0:
+		d.NoOwner = fmt.Sprintf("no valid line of %s names the file, and line %d is not valid", o.path, o.Skipped[0])
+	case !found:
+		d.NoOwner = "no line of " + o.path + " names the file"
+	case len(rule.Owners) == 0:
+		d.NoOwner = fmt.Sprintf("%s:%d leaves the file without one", o.path, rule.Line)
+	default:
+		d.OwnersFrom = fmt.Sprintf("%s:%d", o.path, rule.Line)
+		for _, owner := range rule.Owners[:min(len(rule.Owners), mostOwners)] {
+			d.Owners = append(d.Owners, scan.Redact(owner))
+		}
+	}
+	return d
+}
