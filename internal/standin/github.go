@@ -36,6 +36,8 @@ type GitHub struct {
 	installations []*Installation
 	tokens        map[string]*grant
 	manifests     map[string]pendingApp
+	people        map[string]*Person // by id
+	codes         map[string]*userCode
 	hook          string
 	attempts      []attempt
 
@@ -52,6 +54,9 @@ type GitHub struct {
 type App struct {
 	ID                       int64
 	Slug, PEM, WebhookSecret string
+	ClientID, ClientSecret   string
+	// Callbacks are where people may be sent back after signing in.
+	Callbacks []string
 	// Owner is the organisation on whose page the manifest was posted, if any.
 	Owner string
 	// HookURL is the manifest's active webhook. Deliver never uses it.
@@ -70,7 +75,7 @@ type Request struct {
 	Status int
 	// Git is set for git over HTTP, and Fetch if it asks for objects.
 	Git, Fetch bool
-	// Auth is the kind of valid credential: "jwt", "installation", "personal" or "".
+	// Auth is the kind of valid credential: "jwt", "installation", "personal", "user" or "".
 	Auth string
 	// The scope of an installation token. Nil RepositoryIDs means not narrowed.
 	Installation  int64
@@ -106,6 +111,7 @@ func NewGitHub(dir string, fail func(format string, args ...any)) *GitHub {
 		fail: fail, closing: make(chan struct{}), lastID: 1000,
 		accounts: map[string]*account{}, byName: map[string]*Repo{},
 		tokens: map[string]*grant{}, manifests: map[string]pendingApp{},
+		people: map[string]*Person{}, codes: map[string]*userCode{},
 		tokenLifetime: time.Hour, maxPage: 100,
 		limiter: limiter{allowance: 5000, window: time.Hour, callers: map[string]*caller{}},
 	}
@@ -207,7 +213,7 @@ func (g *GitHub) nextID() int64 {
 }
 
 func (g *GitHub) register(app App) {
-	app.ID = g.nextID()
+	app.ID, app.ClientID, app.ClientSecret = g.nextID(), "Iv23"+randomHex(8), randomHex(20)
 	app.PEM = string(pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(app.key)}))
 	g.app, g.installations = app, nil
 }

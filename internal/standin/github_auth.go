@@ -19,6 +19,7 @@ const (
 	byJWT          = "jwt"
 	byInstallation = "installation"
 	byPersonal     = "personal"
+	byUser         = "user"
 )
 
 // A grant is what a valid credential may do.
@@ -29,8 +30,9 @@ type grant struct {
 	repos        []int64
 	permissions  map[string]string
 	expires      time.Time
-	// For a personal token.
-	user *account
+	// For a personal token, and with person and expires for that of someone who signed in.
+	user   *account
+	person *Person
 }
 
 // PersonalToken makes login a user account, and gives it a token that reads its
@@ -54,7 +56,7 @@ func (g *GitHub) RevokeTokens() {
 // token gives the grant of a live token, or nil.
 func (g *GitHub) token(token string) *grant {
 	t := g.tokens[token]
-	if t != nil && t.kind == byInstallation && (!time.Now().Before(t.expires) || !slices.Contains(g.installations, t.installation)) {
+	if t != nil && t.kind != byPersonal && (!time.Now().Before(t.expires) || t.kind == byInstallation && !slices.Contains(g.installations, t.installation)) {
 		return nil
 	}
 	return t
@@ -107,6 +109,8 @@ func (t *grant) sees(r *Repo) bool {
 	switch {
 	case t == nil || t.kind == byJWT || r.deleted:
 		return false
+	case t.kind == byUser:
+		return t.person.reads[r] && r.installation() != nil
 	case t.kind == byPersonal:
 		return !r.owner.user || r.owner == t.user
 	}

@@ -38,6 +38,9 @@ func (g *GitHub) SetHook(hookURL string) {
 	g.hook = hookURL
 }
 
+// SetWebhookSecret changes the secret that signs deliveries from now on.
+func (g *GitHub) SetWebhookSecret(secret string) { defer g.lock()(); g.app.WebhookSecret = secret }
+
 // Ping gives the delivery with which GitHub tries a new hook.
 func (g *GitHub) Ping() Delivery {
 	defer g.lock()()
@@ -97,7 +100,9 @@ func (g *GitHub) post(d Delivery) int {
 }
 
 func (g *GitHub) delivery(event string, payload object) Delivery {
-	payload["sender"] = sender.json(g)
+	if payload["sender"] == nil {
+		payload["sender"] = sender.json(g)
+	}
 	body, err := json.Marshal(payload)
 	g.must(err)
 	id := strings.Join([]string{randomHex(4), randomHex(2), randomHex(2), randomHex(2), randomHex(6)}, "-")

@@ -23,6 +23,9 @@ func (g *GitHub) webRoutes() http.Handler {
 	mux.HandleFunc("POST /settings/apps/new", g.serveManifest)
 	mux.HandleFunc("POST /organizations/{org}/settings/apps/new", g.serveManifest)
 	mux.HandleFunc("GET /apps/{slug}/installations/new", g.serveInstallPage)
+	mux.HandleFunc("GET /login", serveLogin)
+	mux.HandleFunc("GET /login/oauth/authorize", g.serveAuthorize)
+	mux.HandleFunc("POST /login/oauth/access_token", g.serveUserToken)
 	return mux
 }
 

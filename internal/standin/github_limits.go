@@ -49,7 +49,7 @@ func (c *call) callerName() string {
 	switch {
 	case c.by == nil:
 		return "anonymous"
-	case c.by.kind == byPersonal:
+	case c.by.user != nil:
 		return "user " + c.by.user.login
 	case c.by.kind == byInstallation:
 		return fmt.Sprint("installation ", c.by.installation.ID)

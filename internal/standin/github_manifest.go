@@ -90,7 +90,7 @@ func (g *GitHub) serveManifest(w http.ResponseWriter, r *http.Request) {
 	}
 	app := App{
 		Slug: strings.ToLower(strings.Join(strings.Fields(cmp.Or(m.Name, "app")), "-")), Owner: r.PathValue("org"),
-		Public: m.Public, Permissions: m.Permissions, Events: m.Events, key: newKey(),
+		Public: m.Public, Permissions: m.Permissions, Events: m.Events, Callbacks: m.CallbackURLs, key: newKey(),
 	}
 	if m.Hook != nil && (m.Hook.Active == nil || *m.Hook.Active) {
 		app.HookURL, app.WebhookSecret = m.Hook.URL, randomHex(20)
@@ -119,7 +119,7 @@ func (g *GitHub) convert(c *call) (int, any) {
 	g.register(pending.app)
 	answer := object{
 		"id": g.app.ID, "slug": g.app.Slug, "name": g.app.Slug, "html_url": g.URL + "/apps/" + g.app.Slug,
-		"pem": g.app.PEM, "webhook_secret": nil, "client_id": "Iv23" + randomHex(8), "client_secret": randomHex(20),
+		"pem": g.app.PEM, "webhook_secret": nil, "client_id": g.app.ClientID, "client_secret": g.app.ClientSecret,
 		"permissions": g.app.Permissions, "events": g.app.Events,
 	}
 	if g.app.WebhookSecret != "" {
