@@ -100,10 +100,13 @@ func (r *Repo) Fork(fullName string) *Repo {
 	return fork
 }
 
-// Copy makes OWNER/NAME with what r has now. It starts no process.
+// Copy makes OWNER/NAME with what r has now, as if pushed an hour ago: a push
+// within moments of a scan is looked at again. It starts no process.
 func (r *Repo) Copy(fullName string) *Repo {
 	twin := r.g.addRepo(fullName)
 	r.g.must(os.CopyFS(twin.bare, os.DirFS(r.bare)))
+	defer r.g.lock()()
+	twin.pushed = twin.pushed.Add(-time.Hour)
 	return twin
 }
 
