@@ -11,7 +11,7 @@ SCANNERS := $(abspath .tools/scanners)
 SMALL_MODEL := $(abspath .tools/model)
 FUZZTIME ?= 1m
 
-.PHONY: build run demo test soak race lint cross tools hook-tools small-model bench fuzz mutate gremlins clean test-small-model
+.PHONY: build run demo test test-postgres soak race lint cross tools hook-tools small-model bench fuzz mutate gremlins clean test-small-model
 
 build: ## bin/secrev and bin/secrevd
 	$(BUILD) -o bin/ ./cmd/secrev ./cmd/secrevd
@@ -25,6 +25,9 @@ demo: build ## a clean push and a leak, against stand-ins on loopback
 # Some tests build or list the code in a child process, which go test's cache cannot see.
 test: ## every test; needs only Go and git, and lists those that it skips for want of a tool
 	CGO_ENABLED=0 go run -trimpath ./internal/testreport -trimpath -count=1 -timeout 30m ./...
+
+test-postgres: ## the App's tests again, with each store in a real PostgreSQL that this starts
+	CGO_ENABLED=0 go run -trimpath ./internal/pgtest/with go test -trimpath -count=1 -timeout 30m ./app/... ./handlers/... ./internal/e2e
 
 soak: ## a first and then a clean night over 1,000 stand-in repositories
 	SECREV_SOAK=1000 CGO_ENABLED=0 go test -trimpath -count=1 -timeout 60m -v -run TestCleanNightIsCheap ./internal/e2e

@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"os"
-	"path/filepath"
 	"sync/atomic"
 	"time"
 
@@ -37,8 +35,8 @@ type App struct {
 	webhookSecret atomic.Pointer[string]
 }
 
-// Open takes the data folder for this process alone, and opens the store. The
-// log, and alarms if there is no Slack, go to out.
+// Open opens the store, and for a worker takes the data folder for this process alone.
+// The log, and alarms if there is no Slack, go to out.
 func Open(ctx context.Context, s Settings, out io.Writer) (*App, error) {
 	log := newLog(out, slog.LevelInfo, s.Redact)
 	return open(ctx, s, log, func(*store.Store) slack.Sender {
@@ -49,20 +47,19 @@ func Open(ctx context.Context, s Settings, out io.Writer) (*App, error) {
 
 // open takes alarms from noSlack if the settings have nowhere to send them.
 func open(ctx context.Context, s Settings, log *slog.Logger, noSlack func(*store.Store) slack.Sender) (_ *App, err error) {
-	a := &App{Log: log, settings: s, lock: flock.New(filepath.Join(s.DataDir, lockFile))}
+	a := &App{Log: log, settings: s, lock: s.lock()}
 	a.webhookSecret.Store(&s.WebhookSecret)
-	if err := checkTargets(ctx, s); err != nil {
-		return nil, err
-	}
-	if err := a.takeDataDir(ctx); err != nil {
-		return nil, fmt.Errorf("SECREV_DATA_DIR: %w", err)
+	if s.Role != Web {
+		if err := a.prepareToWork(ctx); err != nil {
+			return nil, err
+		}
 	}
 	defer func() {
 		if err != nil {
 			err = errors.Join(err, a.Close())
 		}
 	}()
-	if a.store, err = store.Create(ctx, s.DataDir); err == nil && s.guest {
+	if a.store, err = s.connect(ctx, store.Create); err == nil && (s.guest || s.shared() && s.Role != Web && s.GitHub == nil) {
 		err = refuseGitHub(ctx, a.store)
 	}
 	if err != nil {
@@ -87,7 +84,25 @@ func open(ctx context.Context, s Settings, log *slog.Logger, noSlack func(*store
 		Gate: s.Gate, DataDir: s.DataDir, Targets: s.Targets, SkipFile: s.SkipFile, Night: s.Night, Tier2: s.Tier2,
 		ListEvery: cmp.Or(s.Poll, listEvery), TargetsEvery: cmp.Or(s.Poll, 15*time.Second), Patience: 15 * time.Minute,
 	})
+	if s.Role == Web {
+		return a, nil
+	}
 	return a, a.watcher.Start(ctx, s.GitHub)
+}
+
+// prepareToWork refuses what a worker cannot start with, and takes the data folder.
+func (a *App) prepareToWork(ctx context.Context) error {
+	if s := a.settings; s.shared() && s.GitHub == nil && len(s.Targets) == 0 {
+		return errors.New("GITHUB_APP_ID: with DATABASE_URL every worker needs the App's credentials, or GH_TOKEN or TARGETS; " +
+			"to create an App, run secrevd serve once without DATABASE_URL, and copy " + credentialsFile + " to each data folder")
+	}
+	if err := checkTargets(ctx, a.settings); err != nil {
+		return err
+	}
+	if err := a.takeDataDir(ctx); err != nil {
+		return fmt.Errorf("SECREV_DATA_DIR: %w", err)
+	}
+	return nil
 }
 
 // checkTargets refuses a path that is no repository, and one whose commits would
@@ -108,14 +123,12 @@ func checkTargets(ctx context.Context, s Settings) error {
 	return nil
 }
 
-const lockFile = "serve.lock"
-
 var errTaken = errors.New("another secrevd is serving")
 
 // takeDataDir waits a moment, for a predecessor that is still dying.
 func (a *App) takeDataDir(ctx context.Context) error {
-	if err := os.MkdirAll(a.settings.DataDir, 0o700); err != nil {
-		return fmt.Errorf("%w; set it to a folder that this user can write", err)
+	if err := a.settings.makeDataDir(); err != nil {
+		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 	defer cancel()
@@ -126,15 +139,14 @@ func (a *App) takeDataDir(ctx context.Context) error {
 	return err
 }
 
-// Serving reports whether a secrevd serve has the data folder.
-func Serving(dataDir string) bool {
-	lock := flock.New(filepath.Join(dataDir, lockFile))
-	free, err := lock.TryRLock()
-	return errors.Join(err, lock.Close()) == nil && !free
-}
-
 // Run does the App's work until ctx ends.
-func (a *App) Run(ctx context.Context) error { return a.queue.Run(ctx) }
+func (a *App) Run(ctx context.Context) error {
+	if a.settings.Role == Web {
+		<-ctx.Done()
+		return nil
+	}
+	return a.queue.Run(ctx)
+}
 
 // Close closes the store and gives up the data folder.
 func (a *App) Close() error {
@@ -155,7 +167,7 @@ func (a *App) WebhookSecrets() (current, previous string) {
 
 // Ready returns an error unless the store answers.
 func (a *App) Ready(ctx context.Context) error {
-	return a.store.Do(ctx, func(tx *store.Tx) { tx.Unsent() })
+	return a.store.Read(ctx, func(tx *store.Tx) { tx.Unsent() })
 }
 
 // Adopt saves the credentials of a new GitHub App, and starts to use them.

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"secrev/app/budget"
@@ -16,19 +15,6 @@ import (
 	"secrev/scan"
 	"secrev/scan/deep"
 )
-
-// OpenLedger opens the store for a command that spends, beside any number of others.
-func OpenLedger(ctx context.Context, dataDir string) (*store.Store, error) {
-	if Serving(dataDir) {
-		if s, err := store.Open(ctx, dataDir); err == nil || Serving(dataDir) {
-			return s, err
-		}
-	}
-	if err := os.MkdirAll(dataDir, 0o700); err != nil {
-		return nil, fmt.Errorf("SECREV_DATA_DIR: %w; set it to a folder that this user can write", err)
-	}
-	return store.Create(ctx, dataDir)
-}
 
 // A PathReview is a review of the files in a folder that git does not ignore.
 type PathReview struct {
@@ -41,7 +27,7 @@ type PathReview struct {
 }
 
 // NewPathReview lists the files, and makes no call yet. Close it afterwards.
-func NewPathReview(ctx context.Context, gate scan.Gate, t watch.Tier2, dataDir, path string) (_ *PathReview, err error) {
+func NewPathReview(ctx context.Context, gate scan.Gate, t watch.Tier2, home Home, path string) (_ *PathReview, err error) {
 	if !t.On() {
 		return nil, errors.New("SECREV_MODEL: it is not set, and no code goes to a model until it is; write it as anthropic/ID, openai/ID or claude-code/ID")
 	}
@@ -66,13 +52,13 @@ func NewPathReview(ctx context.Context, gate scan.Gate, t watch.Tier2, dataDir, 
 	if err != nil {
 		return nil, err
 	}
-	if r.store, err = OpenLedger(ctx, dataDir); err != nil {
+	if r.store, err = home.OpenLedger(ctx); err != nil {
 		return nil, err
 	}
 	target := fmt.Sprintf("path-%.8x", sha256.Sum256([]byte(root)))
 	r.policy = scan.LocalPolicy([]string{filepath.Join(root, decide.PolicyFile)})
 	r.Review = &deep.Review{Models: t.Models, Account: t.Account(r.store, target, budget.ByHand)}
-	r.gate.Review, r.gate.CacheDir = r.Review, filepath.Join(dataDir, "cache", target)
+	r.gate.Review, r.gate.CacheDir = r.Review, filepath.Join(home.DataDir, "cache", target)
 	return r, nil
 }
 

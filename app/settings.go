@@ -7,7 +7,6 @@ import (
 	"net"
 	"net/url"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,10 +24,12 @@ import (
 
 // Settings are those of secrevd serve, checked.
 type Settings struct {
-	Listen, PublicURL, DataDir string
-	APIURL, ServerURL, Org     string
-	WebhookSecret              string
-	Admins                     access.Admins
+	Home
+	Role                   Role
+	Listen, PublicURL      string
+	APIURL, ServerURL, Org string
+	WebhookSecret          string
+	Admins                 access.Admins
 	// GitHub is nil if there are no credentials, and Slack if alarms go to the log.
 	GitHub  github.Client
 	Slack   slack.Sender
@@ -53,7 +54,7 @@ type Settings struct {
 // LoadSettings reads and checks every setting. An error names the setting and
 // the fix, and never quotes a value that could be a credential.
 func LoadSettings(get env.Lookup) (s Settings, err error) {
-	if s.DataDir, err = DataDir(get); err != nil {
+	if s.Home, err = LoadHome(get); err != nil {
 		return s, err
 	}
 	if s.Gate, err = NewGate(get, s.DataDir); err != nil {
@@ -63,7 +64,7 @@ func LoadSettings(get env.Lookup) (s Settings, err error) {
 		return s, err
 	}
 	s.secrets = append(s.secrets, get("ANTHROPIC_API_KEY"), get("OPENAI_API_KEY"), get("CLAUDE_CODE_OAUTH_TOKEN"))
-	for _, load := range []func(env.Lookup) error{s.loadAddresses, s.loadTargets, s.loadGitHub, s.loadSlack, s.loadNight} {
+	for _, load := range []func(env.Lookup) error{s.loadRole, s.loadAddresses, s.loadTargets, s.loadGitHub, s.loadSlack, s.loadNight} {
 		if err := load(get); err != nil {
 			return s, err
 		}
@@ -76,19 +77,28 @@ func LoadSettings(get env.Lookup) (s Settings, err error) {
 	return s, nil
 }
 
-// DataDir returns the absolute path of the folder that holds the store.
-func DataDir(get env.Lookup) (string, error) {
-	if get("DATABASE_URL") != "" {
-		return "", errors.New("DATABASE_URL: this version keeps its store only in SQLite; unset it, and choose the folder with SECREV_DATA_DIR")
+// A Role is the part of the App that a process is.
+type Role string
+
+// A Web process takes webhooks and shows pages, a Worker runs the jobs, and All does both.
+const (
+	All    Role = "all"
+	Web    Role = "web"
+	Worker Role = "worker"
+)
+
+func (s *Settings) loadRole(get env.Lookup) error {
+	if u, err := url.Parse(s.Database); err == nil {
+		password, _ := u.User.Password()
+		s.secrets = append(s.secrets, password, u.Query().Get("password"))
 	}
-	dir := env.Path(get("SECREV_DATA_DIR"))
-	if dir == "" {
-		dir = filepath.Join(cmp.Or(os.Getenv("XDG_STATE_HOME"), env.Path("~/.local/state")), "secrev")
+	switch s.Role = Role(cmp.Or(strings.ToLower(get("SECREV_ROLE")), string(All))); {
+	case s.Role != All && s.Role != Web && s.Role != Worker:
+		return fmt.Errorf("SECREV_ROLE: %q is not a role; write web, worker or all", s.Role)
+	case s.Role != All && !s.shared():
+		return errors.New("SECREV_ROLE: processes share their work through PostgreSQL; set DATABASE_URL too, or unset this")
 	}
-	if strings.HasPrefix(dir, "~") {
-		return "", errors.New("SECREV_DATA_DIR: there is no home folder to keep the store in; set it to a full path")
-	}
-	return filepath.Abs(dir)
+	return nil
 }
 
 // address returns a setting that is a URL, without a slash at its end.

@@ -54,10 +54,10 @@ func (r *Repo) Commit(ctx context.Context, id string) string {
 	return ""
 }
 
-// Has reports whether the repository holds an object.
-func (r *Repo) Has(ctx context.Context, id string) bool {
-	kinds, _ := r.git.kinds(ctx, []string{id}) // What git cannot tell of, it cannot give.
-	return kinds[id] != ""
+// Has reports whether the repository holds each of some objects.
+func (r *Repo) Has(ctx context.Context, ids ...string) bool {
+	kinds, _ := r.git.kinds(ctx, ids) // What git cannot tell of, it cannot give.
+	return !slices.ContainsFunc(ids, func(id string) bool { return kinds[id] == "" })
 }
 
 // OnABranch reports whether any branch reaches a commit.

@@ -19,6 +19,9 @@ import (
 
 var deliver = store.Task{Kind: "deliver"}
 
+// quiet is the moment at which Slack's Retry-After ends. It holds for every letter and process.
+const quiet = "Slack is ready"
+
 // A Courier empties the outbox. Each letter keeps its own time for the next
 // attempt, so one that Slack refuses holds up no other, and none is given up.
 type Courier struct {
@@ -30,8 +33,6 @@ type Courier struct {
 	sender slack.Sender
 	log    *slog.Logger
 	pace   *rate.Limiter
-	// quietUntil is Slack's Retry-After, which holds for every letter.
-	quietUntil time.Time
 }
 
 // NewCourier returns a courier whose work q runs.
@@ -57,11 +58,13 @@ func (c *Courier) run(ctx context.Context, _ int64) (queue.Next, error) {
 	for {
 		var letter store.Letter
 		var found bool
-		if err := c.store.Do(ctx, func(tx *store.Tx) { letter, found = tx.NextLetter() }); err != nil || !found {
+		if err := c.store.Read(ctx, func(tx *store.Tx) {
+			letter, found = tx.NextLetter()
+			if ready := tx.Moment(quiet); letter.DueAt.Before(ready) {
+				letter.DueAt = ready
+			}
+		}); err != nil || !found {
 			return queue.Next{}, err
-		}
-		if letter.DueAt.Before(c.quietUntil) {
-			letter.DueAt = c.quietUntil
 		}
 		if time.Until(letter.DueAt) > 0 {
 			return queue.Next{At: letter.DueAt, Lane: queue.Service}, nil
@@ -69,25 +72,26 @@ func (c *Courier) run(ctx context.Context, _ int64) (queue.Next, error) {
 		if err := c.pace.Wait(ctx); err != nil {
 			return queue.Next{}, err
 		}
-		// A shutdown between Slack's answer and our record would send it twice.
-		if err := c.attempt(context.WithoutCancel(ctx), letter); err != nil {
+		if err := c.attempt(ctx, letter); err != nil {
 			return queue.Next{}, err
 		}
 	}
 }
 
+// attempt lets neither a shutdown nor an outage of the store come between Slack's
+// answer and our record of it, since the letter would then be sent twice.
 func (c *Courier) attempt(ctx context.Context, letter store.Letter) error {
-	err := c.sender.Send(ctx, letter.Message)
+	err := c.sender.Send(context.WithoutCancel(ctx), letter.Message)
 	if refusal, ok := errors.AsType[*slack.Error](err); ok && refusal.Class == slack.Rejected {
-		err = c.sender.Send(ctx, letter.Message.Plain())
+		err = c.sender.Send(context.WithoutCancel(ctx), letter.Message.Plain())
 	}
 	if err == nil {
 		c.log.Info("alarm delivered", "title", letter.Message.Title)
-		return c.store.Do(ctx, func(tx *store.Tx) { tx.Sent(letter.ID) })
+		return c.store.Insist(ctx, func(tx *store.Tx) { tx.Sent(letter.ID) })
 	}
-	wait := queue.Backoff(letter.Attempts)
+	wait, ready := queue.Backoff(letter.Attempts), time.Now()
 	if refusal, ok := errors.AsType[*slack.Error](err); ok {
-		c.quietUntil = time.Now().Add(refusal.RetryAfter)
+		ready = ready.Add(refusal.RetryAfter)
 		if refusal.Class != slack.Retry {
 			wait *= 10
 		}
@@ -96,7 +100,10 @@ func (c *Courier) attempt(ctx context.Context, letter store.Letter) error {
 	if letter.Attempts == 0 {
 		c.log.Error("the alarm that is waiting", "text", letter.Message.String())
 	}
-	return c.store.Do(ctx, func(tx *store.Tx) { tx.Postpone(letter.ID, tx.Now.Add(wait), err.Error()) })
+	return c.store.Insist(ctx, func(tx *store.Tx) {
+		tx.Postpone(letter.ID, tx.Now.Add(wait), err.Error())
+		tx.SetMomentAt(quiet, ready)
+	})
 }
 
 // Log is where alarms go when no Slack is set.

@@ -8,12 +8,13 @@ import (
 
 	"secrev/app/store"
 	"secrev/internal/gittest"
+	"secrev/internal/pgtest"
 	"secrev/scan/deep"
 	"secrev/scan/model"
 )
 
 func newAccount(t *testing.T) Account {
-	s, err := store.Create(t.Context(), t.TempDir())
+	s, err := store.Create(t.Context(), pgtest.Where(t))
 	gittest.Check(t, err)
 	t.Cleanup(func() { gittest.Check(t, s.Close()) })
 	return Account{Store: s, Limits: Limits{Total: 100 * model.USD, PerTarget: 50 * model.USD}, Target: "a", Purpose: Rotation}

@@ -3,6 +3,7 @@
 // The store's work table is the truth, and a River job is only a call to look
 // at one row now. So a job that is doubled does nothing, one that dies with its
 // process needs no rescue, and retries do not wait for River to elect a leader.
+// A running task belongs to one process, until that ends it or is retired.
 package queue
 
 import (
@@ -12,11 +13,11 @@ import (
 	"fmt"
 	"log/slog"
 	"runtime"
-	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/riverqueue/river"
-	"github.com/riverqueue/river/riverdriver/riversqlite"
+	"golang.org/x/sync/errgroup"
 
 	"secrev/app/store"
 )
@@ -39,7 +40,7 @@ type Next struct {
 }
 
 // A Handler does one run of a task. It never runs twice at once for one
-// subject. After an error it runs again, later each time, for ever; if the
+// subject, however many processes there are. After an error it runs again, later each time, for ever; if the
 // error is a NotBefore, not before then.
 type Handler func(ctx context.Context, subject int64) (Next, error)
 
@@ -60,9 +61,11 @@ type Queue struct {
 	client   *river.Client[*sql.Tx]
 	handlers map[string]Handler
 
-	mu sync.Mutex
-	// running has a key for each task under way; true asks it to look again.
-	running map[store.Task]bool
+	// process is this one's id, once it has joined, and runs counts its attempts.
+	process string
+	runs    atomic.Int64
+	// beat is the time between signs of life.
+	beat time.Duration
 }
 
 type job struct {
@@ -74,11 +77,14 @@ func (job) Kind() string { return "task" }
 // New returns a queue that runs nothing until Run. It passes each error
 // through redact before it stores it.
 func New(s *store.Store, log *slog.Logger, redact func(string) string) (*Queue, error) {
-	q := &Queue{store: s, log: log, redact: redact, handlers: map[string]Handler{}, running: map[store.Task]bool{}}
+	q := &Queue{store: s, log: log, redact: redact, handlers: map[string]Handler{}, beat: 2 * time.Second}
 	workers := river.NewWorkers()
-	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, j *river.Job[job]) error { return q.work(ctx, j.Args.Task) }))
+	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, j *river.Job[job]) error {
+		q.work(ctx, j.Args.Task)
+		return nil
+	}))
 	var err error
-	q.client, err = river.NewClient(riversqlite.New(s.DB()), &river.Config{
+	q.client, err = river.NewClient(s.Jobs(), &river.Config{
 		Queues: map[string]river.QueueConfig{
 			Push: {MaxWorkers: 16}, Poll: {MaxWorkers: 4}, Bulk: {MaxWorkers: max(3, runtime.GOMAXPROCS(0)/2)}, Service: {MaxWorkers: 8}, Review: {MaxWorkers: 2}, store.Aside: {MaxWorkers: 2},
 			Check: {MaxWorkers: max(4, runtime.GOMAXPROCS(0))}, Survey: {MaxWorkers: max(2, runtime.GOMAXPROCS(0)/2)},
@@ -110,72 +116,74 @@ func (q *Queue) insert(tx *store.Tx, task store.Task, lane string) {
 	})
 }
 
-// Run takes up all that is owed, and works until ctx ends.
+// Run works until ctx ends, and then hands back what it had begun. Call Join first.
 func (q *Queue) Run(ctx context.Context) error {
-	if err := q.store.Do(ctx, (*store.Tx).OweAll); err != nil {
-		return err
+	group, running := errgroup.WithContext(ctx)
+	group.Go(func() error { return q.keepAlive(running) })
+	group.Go(func() error {
+		if err := q.client.Start(running); err != nil {
+			return err
+		}
+		q.feed(running)
+		<-q.client.Stopped()
+		return nil
+	})
+	err := group.Wait()
+	q.leave(ctx)
+	if ctx.Err() != nil {
+		return nil
 	}
-	if err := q.client.Start(ctx); err != nil {
-		return err
-	}
-	ticker := time.NewTicker(500 * time.Millisecond)
-	defer ticker.Stop()
-	for {
+	return err
+}
+
+// feed gives each task a job as it falls due, until ctx ends.
+func (q *Queue) feed(ctx context.Context) {
+	// A job is lost if the database's answer to River is. That is likeliest in an outage.
+	const distrustEvery = 10 * time.Minute
+	trusted := time.Now()
+	for tick := time.Tick(500 * time.Millisecond); ctx.Err() == nil; {
+		distrust := time.Since(trusted) > distrustEvery
 		err := q.store.Do(ctx, func(tx *store.Tx) {
+			if distrust {
+				tx.ForgetJobs()
+			}
 			for _, w := range tx.TakeDue() {
 				q.insert(tx, w.Task, w.Lane)
 			}
 		})
-		if err != nil && ctx.Err() == nil {
+		switch {
+		case err != nil && ctx.Err() == nil && !trusted.IsZero():
 			q.log.Error("cannot queue the work that is due", "error", err)
+			trusted = time.Time{}
+		case err == nil && distrust:
+			trusted = time.Now()
 		}
 		select {
-		case <-ticker.C:
+		case <-tick:
 		case <-ctx.Done():
-			<-q.client.Stopped()
-			return nil
 		}
 	}
 }
 
-// work runs a task while it is due. If it is under way already, it leaves word
-// and frees its worker, so that one slow subject holds only one.
-func (q *Queue) work(ctx context.Context, task store.Task) error {
-	q.mu.Lock()
-	_, busy := q.running[task]
-	q.running[task] = busy
-	q.mu.Unlock()
-	for !busy {
-		err := q.runOnce(ctx, task)
-		q.mu.Lock()
-		again := q.running[task] && err == nil
-		if q.running[task] = false; !again {
-			delete(q.running, task)
-		}
-		q.mu.Unlock()
-		if !again && ctx.Err() == nil {
-			return err
-		} else if !again {
-			break // The next start takes it up.
-		}
+// work runs a task while it is due. If it is under way already, whoever runs it
+// will look again, so one slow subject holds only one worker.
+func (q *Queue) work(ctx context.Context, task store.Task) {
+	for q.runOnce(ctx, store.Run{Task: task, Process: q.process, N: q.runs.Add(1)}) {
 	}
-	return nil
 }
 
-// lease is when a task falls due again if its end is never recorded.
-const lease = 10 * time.Minute
-
-// runOnce fails only if the store does; River then retries the job.
-func (q *Queue) runOnce(ctx context.Context, task store.Task) error {
-	until := time.Now().Add(lease)
+// runOnce reports whether the task was owed again while it ran. It outwaits an
+// outage of the store; what a shutdown cuts short, leave hands back.
+func (q *Queue) runOnce(ctx context.Context, run store.Run) (again bool) {
 	var work store.Work
 	var due bool
-	if err := q.store.Do(ctx, func(tx *store.Tx) { work, due = tx.Begin(task, until) }); err != nil || !due {
-		return err
+	if ctx.Err() != nil || q.store.Insist(ctx, func(tx *store.Tx) { work, due = tx.Begin(run) }) != nil || !due {
+		return false
 	}
+	task := run.Task
 	next, err := q.call(ctx, task)
 	if ctx.Err() != nil {
-		return ctx.Err()
+		return false
 	}
 	failure := ""
 	if err != nil {
@@ -187,7 +195,7 @@ func (q *Queue) runOnce(ctx context.Context, task store.Task) error {
 		q.log.Warn("work failed; it will be tried again", "kind", task.Kind, "subject", task.Subject,
 			"in", time.Until(next.At).Round(time.Second), "error", failure)
 	}
-	return q.store.Do(ctx, func(tx *store.Tx) { tx.End(task, until, next.At, next.Lane, failure) })
+	return q.store.Insist(ctx, func(tx *store.Tx) { again = tx.End(run, next.At, next.Lane, failure) }) == nil && again
 }
 
 func (q *Queue) call(ctx context.Context, task store.Task) (next Next, err error) {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"secrev/app/store"
+	"secrev/internal/pgtest"
 )
 
 var task = store.Task{Kind: "test", Subject: 7}
@@ -21,7 +22,7 @@ type fixture struct {
 
 func start(t *testing.T, handler Handler) fixture {
 	t.Parallel()
-	s, err := store.Create(t.Context(), t.TempDir())
+	s, err := store.Create(t.Context(), pgtest.Where(t))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -30,6 +31,7 @@ func start(t *testing.T, handler Handler) fixture {
 		t.Fatal(err)
 	}
 	q.Handle(task.Kind, handler)
+	fixture{q, t}.do(func(tx *store.Tx) { q.Join(tx, "") })
 	stopped := make(chan error)
 	go func() { stopped <- q.Run(t.Context()) }()
 	t.Cleanup(func() {

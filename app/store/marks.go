@@ -1,8 +1,6 @@
 package store
 
 import (
-	"context"
-	"database/sql"
 	"maps"
 	"time"
 
@@ -50,10 +48,10 @@ func (tx *Tx) Mark(k Key) Mark {
 // SwapMark stores m if the stored mark still has m's Version, and otherwise
 // fails the transaction with ErrConflict.
 func (tx *Tx) SwapMark(k Key, m Mark) {
-	if !tx.exec(`INSERT INTO marks VALUES ($1, $2, $3 + 1, $4, $5)
-		ON CONFLICT (repo, scanner) DO UPDATE SET version = $3 + 1, rules = $4, data = $5 WHERE marks.version = $3`,
+	if !tx.exec(`INSERT INTO marks VALUES ($1, $2, CAST($3 AS BIGINT) + 1, $4, $5)
+		ON CONFLICT (repo, scanner) DO UPDATE SET version = CAST($3 AS BIGINT) + 1, rules = $4, data = $5 WHERE marks.version = $3`,
 		k.Repo, k.Scanner, m.Version, m.Rules, asJSON{&m}) {
-		tx.Run(func(context.Context, *sql.Tx) error { return ErrConflict })
+		tx.fail(ErrConflict)
 	}
 }
 

@@ -4,14 +4,11 @@ import (
 	"context"
 	"database/sql"
 	"embed"
-	"errors"
 	"fmt"
 	"io/fs"
 	"log/slog"
-	"os"
 
 	"github.com/pressly/goose/v3"
-	"github.com/riverqueue/river/riverdriver/riversqlite"
 	"github.com/riverqueue/river/rivermigrate"
 )
 
@@ -22,18 +19,32 @@ var sqlMigrations embed.FS
 // that it brings, so that one number says what a store holds.
 var riverSchemas = map[int64]int{2: 8}
 
-// migrate refuses a store from a newer program. It brings an older one up to
-// date, after a backup, if it may upgrade.
-func migrate(ctx context.Context, db *sql.DB, file string, files fs.FS, upgrade bool) error {
+// withProcesses is the version that brings the table of that name.
+const withProcesses = 4
+
+// A schema is what differs between the two databases in an upgrade.
+type schema struct {
+	dialect goose.Dialect
+	// table records the version.
+	table string
+	files fs.FS
+	// prepare runs before a store that has tables is upgraded, and wayBack says how to undo that.
+	prepare func(ctx context.Context, current, latest int64) error
+	wayBack string
+}
+
+// migrate refuses a store from a newer program. It brings an older one up to date, if it may upgrade.
+func (s *Store) migrate(ctx context.Context, to schema, upgrade bool) error {
 	var steps []*goose.Migration
 	for version, target := range riverSchemas {
-		steps = append(steps, goose.NewGoMigration(version, &goose.GoFunc{RunDB: migrateRiver(target)}, nil))
+		steps = append(steps, goose.NewGoMigration(version, &goose.GoFunc{RunDB: s.migrateRiver(target)}, nil))
 	}
-	files, err := fs.Sub(files, "migrations")
+	files, err := fs.Sub(to.files, "migrations")
 	if err != nil {
 		return err
 	}
-	provider, err := goose.NewProvider(goose.DialectSQLite3, db, files, goose.WithGoMigrations(steps...), goose.WithDisableGlobalRegistry(true))
+	provider, err := goose.NewProvider(to.dialect, s.DB(), files, goose.WithTableName(to.table),
+		goose.WithGoMigrations(steps...), goose.WithDisableGlobalRegistry(true))
 	if err != nil {
 		return err
 	}
@@ -42,24 +53,23 @@ func migrate(ctx context.Context, db *sql.DB, file string, files fs.FS, upgrade 
 	case err != nil:
 		return err
 	case current > latest:
-		return fmt.Errorf("it is at version %d, and this secrevd knows only up to %d; run the newer secrevd, or put back the %s.before-* copy from the upgrade",
-			current, latest, fileName)
+		return fmt.Errorf("it is at version %d, and this secrevd knows only up to %d; run the newer secrevd, or %s", current, latest, to.wayBack)
 	case current == latest:
 		return nil
 	case !upgrade:
 		return fmt.Errorf("it is at version %d of %d; start secrevd serve, which upgrades it", current, latest)
 	case current > 0:
-		if err := backUp(ctx, db, fmt.Sprintf("%s.before-%d-from-%d", file, latest, current)); err != nil {
-			return fmt.Errorf("backing it up before the upgrade: %w", err)
+		if err := to.prepare(ctx, current, latest); err != nil {
+			return err
 		}
 	}
 	_, err = provider.Up(ctx)
 	return err
 }
 
-func migrateRiver(target int) func(context.Context, *sql.DB) error {
-	return func(ctx context.Context, db *sql.DB) error {
-		migrator, err := rivermigrate.New(riversqlite.New(db), &rivermigrate.Config{Logger: slog.New(slog.DiscardHandler)})
+func (s *Store) migrateRiver(target int) func(context.Context, *sql.DB) error {
+	return func(ctx context.Context, _ *sql.DB) error {
+		migrator, err := rivermigrate.New(s.Jobs(), &rivermigrate.Config{Logger: slog.New(slog.DiscardHandler)})
 		if err != nil {
 			return err
 		}
@@ -71,16 +81,4 @@ func migrateRiver(target int) func(context.Context, *sql.DB) error {
 		_, err = migrator.Migrate(ctx, rivermigrate.DirectionUp, &rivermigrate.MigrateOpts{TargetVersion: target})
 		return err
 	}
-}
-
-// backUp writes a consistent copy, which has its name only once it is whole.
-func backUp(ctx context.Context, db *sql.DB, name string) error {
-	partial := name + ".partial"
-	if err := os.WriteFile(partial, nil, 0o600); err != nil {
-		return err
-	}
-	if _, err := db.ExecContext(ctx, `VACUUM INTO $1`, partial); err != nil {
-		return errors.Join(err, os.Remove(partial))
-	}
-	return os.Rename(partial, name)
 }

@@ -53,7 +53,7 @@ func (tx *Tx) Say(lines ...string) {
 
 // Said returns what the latest night has said, less the first lines.
 func (tx *Tx) Said(skip int) []string {
-	return all(tx, column[string], `SELECT text FROM night_lines WHERE id >= (SELECT MIN(id) FROM night_lines) + $1 ORDER BY id`, skip)
+	return all(tx, column[string], `SELECT text FROM night_lines ORDER BY id LIMIT 1000000000 OFFSET $1`, skip)
 }
 
 // Hold keeps a value for the night's message.

@@ -1,9 +1,6 @@
 package store
 
 import (
-	"context"
-	"database/sql"
-	"errors"
 	"strings"
 
 	"secrev/scan"
@@ -31,20 +28,12 @@ func (tx *Tx) PackageFiles(repo int64) []string {
 
 // SetPackages replaces the packages of one file.
 func (tx *Tx) SetPackages(repo int64, path, commit string, inherited bool, packages []scan.Package) {
-	tx.exec(`DELETE FROM packages WHERE repo = $1 AND path = $2`, repo, path)
-	tx.Run(func(ctx context.Context, t *sql.Tx) (err error) {
-		insert, err := t.PrepareContext(ctx, `INSERT INTO packages VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)`)
-		if err != nil {
-			return err
-		}
-		defer func() { err = errors.Join(err, insert.Close()) }()
-		for _, p := range packages {
-			if _, err := insert.ExecContext(ctx, repo, path, commit, p.Line, p.Ecosystem, p.Name, p.Version, p.Source, p.Scope, p.Development, p.Alias, inherited); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	tx.exec(`DELETE FROM packages WHERE repo = $1 AND substr(path, 1, 400) = substr($2, 1, 400) AND path = $2`, repo, path)
+	rows := make([][]any, len(packages))
+	for i, p := range packages {
+		rows[i] = []any{repo, path, commit, p.Line, p.Ecosystem, p.Name, p.Version, p.Source, p.Scope, p.Development, p.Alias, inherited}
+	}
+	tx.insert("packages", rows)
 }
 
 // Packages returns a repository's inventory.

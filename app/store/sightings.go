@@ -24,7 +24,7 @@ func (tx *Tx) Sightings(repo int64, ref string) []Sighting {
 
 // SightingsOf returns those of one finding, on every ref.
 func (tx *Tx) SightingsOf(repo int64, id string) []Sighting {
-	return all(tx, sightingColumns, selectSightings+`WHERE repo = $1 AND id = $2`, repo, id)
+	return all(tx, sightingColumns, selectSightings+`WHERE repo = $1 AND id = $2 ORDER BY ref, scanner, path`, repo, id)
 }
 
 // SightedRefs returns the refs, other than the default branch, that have sightings.
@@ -34,11 +34,12 @@ func (tx *Tx) SightedRefs(repo int64) []string {
 
 // PutSighting stores a sighting.
 func (tx *Tx) PutSighting(repo int64, s Sighting) {
-	tx.exec(`INSERT INTO sightings VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (repo, ref, scanner, path, id) DO UPDATE SET data = $6`,
-		repo, s.Ref, s.Scanner, s.Path, s.ID, s.Data)
+	tx.DropSighting(repo, s)
+	tx.exec(`INSERT INTO sightings VALUES ($1, $2, $3, $4, $5, $6)`, repo, s.Ref, s.Scanner, s.Path, s.ID, s.Data)
 }
 
 // DropSighting removes a sighting.
 func (tx *Tx) DropSighting(repo int64, s Sighting) {
-	tx.exec(`DELETE FROM sightings WHERE repo = $1 AND ref = $2 AND scanner = $3 AND path = $4 AND id = $5`, repo, s.Ref, s.Scanner, s.Path, s.ID)
+	// The || keeps the database from the index on ref, by which it would read every sighting there.
+	tx.exec(`DELETE FROM sightings WHERE repo = $1 AND ref || '' = $2 AND scanner = $3 AND path = $4 AND id = $5`, repo, s.Ref, s.Scanner, s.Path, s.ID)
 }

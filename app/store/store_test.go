@@ -1,7 +1,6 @@
 package store
 
 import (
-	"database/sql"
 	"errors"
 	"io/fs"
 	"os"
@@ -12,10 +11,10 @@ import (
 	"testing/fstest"
 	"time"
 
-	"github.com/riverqueue/river/riverdriver/riversqlite"
 	"github.com/riverqueue/river/rivermigrate"
 
 	"secrev/app/slack"
+	"secrev/internal/pgtest"
 )
 
 func must(t *testing.T, err error) {
@@ -25,20 +24,16 @@ func must(t *testing.T, err error) {
 	}
 }
 
-// filled returns a store with one repository, in a folder whose name needs escaping.
-func filled(t *testing.T) (*Store, string) {
-	dir := filepath.Join(t.TempDir(), "a b?c#d%20")
-	must(t, os.Mkdir(dir, 0o700))
-	s, err := Create(t.Context(), dir)
+// filledAt returns a store with one repository.
+func filledAt(t *testing.T, where string) *Store {
+	s, err := Create(t.Context(), where)
 	must(t, err)
 	t.Cleanup(func() { must(t, s.Close()) })
 	must(t, s.Do(t.Context(), func(tx *Tx) { tx.PutRepo(Repo{ID: 1, Name: "acme/api", State: Active}) }))
-	return s, dir
+	return s
 }
 
-func TestUpgradeIsBackedUpAndThenRefusedByAnOlderProgram(t *testing.T) {
-	_, dir := filled(t)
-	file := filepath.Join(dir, fileName)
+func withALaterMigration(t *testing.T) fs.FS {
 	later := fstest.MapFS{"migrations/00099_later.sql": {Data: []byte("-- +goose Up\nALTER TABLE repos RENAME COLUMN name TO title;\n")}}
 	known, err := fs.Glob(sqlMigrations, "migrations/*")
 	must(t, err)
@@ -47,13 +42,23 @@ func TestUpgradeIsBackedUpAndThenRefusedByAnOlderProgram(t *testing.T) {
 		must(t, err)
 		later[name] = &fstest.MapFile{Data: data}
 	}
+	return later
+}
+
+func TestUpgradeIsBackedUpAndThenRefusedByAnOlderProgram(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "a b?c#d%20") // Its name needs escaping.
+	must(t, os.Mkdir(dir, 0o700))
+	filledAt(t, dir)
+	file := filepath.Join(dir, fileName)
 	newer, err := Open(t.Context(), dir)
 	must(t, err)
-	newer.db.SetMaxOpenConns(0)
-	if err := migrate(t.Context(), newer.db, file, later, false); err == nil || !strings.Contains(err.Error(), "start secrevd serve") {
+	newer.writer.SetMaxOpenConns(0)
+	to := sqliteSchema(newer, file)
+	to.files = withALaterMigration(t)
+	if err := newer.migrate(t.Context(), to, false); err == nil || !strings.Contains(err.Error(), "start secrevd serve") {
 		t.Errorf("a command other than serve got %v, want a refusal to upgrade", err)
 	}
-	must(t, errors.Join(migrate(t.Context(), newer.db, file, later, true), newer.Close()))
+	must(t, errors.Join(newer.migrate(t.Context(), to, true), newer.Close()))
 
 	if _, err := Create(t.Context(), dir); err == nil || !strings.Contains(err.Error(), "it is at version 99, and this secrevd knows only up to") {
 		t.Errorf("the older program got %v, want a refusal", err)
@@ -79,8 +84,8 @@ func TestUpgradeIsBackedUpAndThenRefusedByAnOlderProgram(t *testing.T) {
 }
 
 func TestStoreHasAllOfRiversMigrations(t *testing.T) {
-	s, _ := filled(t)
-	migrator, err := rivermigrate.New[*sql.Tx](riversqlite.New(s.db), nil)
+	s := filledAt(t, pgtest.Where(t))
+	migrator, err := rivermigrate.New(s.Jobs(), nil)
 	must(t, err)
 	result, err := migrator.Validate(t.Context(), nil)
 	must(t, err)
@@ -98,7 +103,7 @@ func TestOpenMakesNoStore(t *testing.T) {
 }
 
 func TestSecondWorkerSavesNothing(t *testing.T) {
-	s, _ := filled(t)
+	s := filledAt(t, pgtest.Where(t))
 	key := Key{1, "secrets"}
 	for version := range int64(2) {
 		var errs []error
@@ -120,7 +125,7 @@ func TestSecondWorkerSavesNothing(t *testing.T) {
 }
 
 func TestOlderFactsDoNotReplaceNewer(t *testing.T) {
-	s, _ := filled(t)
+	s := filledAt(t, pgtest.Where(t))
 	must(t, s.Do(t.Context(), func(tx *Tx) {
 		tx.PutRepo(Repo{ID: 1, Visibility: Public, FactsAt: tx.Now.Add(-time.Second)})
 		put := tx.PutRepo(Repo{ID: 1, Visibility: Private, FactsAt: tx.Now.Add(-time.Minute)})
@@ -131,7 +136,7 @@ func TestOlderFactsDoNotReplaceNewer(t *testing.T) {
 }
 
 func TestBacklogAskedForMeanwhileStays(t *testing.T) {
-	s, _ := filled(t)
+	s := filledAt(t, pgtest.Where(t))
 	key := Key{1, "secrets"}
 	must(t, s.Do(t.Context(), func(tx *Tx) {
 		tx.PutBacklog(key, Backlog{Reason: "first scan"})

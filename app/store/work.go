@@ -1,6 +1,9 @@
 package store
 
-import "time"
+import (
+	"math"
+	"time"
+)
 
 // A Task is one kind of work on one subject, such as a repository's id.
 type Task struct {
@@ -38,7 +41,7 @@ func (tx *Tx) Owe(t Task, lane string, queued bool) {
 // OweBy makes a task due at a time, unless it is waiting for an earlier one.
 func (tx *Tx) OweBy(t Task, lane string, at time.Time) {
 	tx.exec(`INSERT INTO work (kind, subject, lane, due_at) VALUES ($1, $2, $3, $4)
-		ON CONFLICT (kind, subject) DO UPDATE SET due_at = $4 WHERE work.running OR work.due_at > $4`, t.Kind, t.Subject, lane, ms{&at})
+		ON CONFLICT (kind, subject) DO UPDATE SET due_at = $4 WHERE work.due_at > $4`, t.Kind, t.Subject, lane, ms{&at})
 }
 
 // Owes reports whether a task is waiting or running.
@@ -46,40 +49,61 @@ func (tx *Tx) Owes(t Task) bool {
 	return len(all(tx, column[int], `SELECT 1 FROM work WHERE kind = $1 AND subject = $2`, t.Kind, t.Subject)) > 0
 }
 
-// OweAll makes every task due, whatever a process that died had made of it. One
-// that was failing counts as such only once it fails again, since a restart is
-// how a cause gets mended; it then keeps the time of its first failure.
+// OweAll makes every task due. One that was failing counts as such only once it
+// fails again, since a restart is how a cause gets mended; it then keeps the time
+// of its first failure.
 func (tx *Tx) OweAll() {
-	tx.exec(`UPDATE work SET queued = FALSE, running = FALSE, due_at = $1, failures = 0`, ms{&tx.Now})
+	tx.exec(`UPDATE work SET queued = FALSE, due_at = $1, failures = 0`, ms{&tx.Now})
 }
 
-// TakeDue returns the due tasks that have no job, and notes that they now do.
+// ForgetJobs has every due task given a new job, since the one that it had may be lost.
+func (tx *Tx) ForgetJobs() { tx.exec(`UPDATE work SET queued = FALSE WHERE queued`) }
+
+// TakeDue returns the due tasks that have no job and are not running, and notes that they now have one.
 func (tx *Tx) TakeDue() []Work {
-	return all(tx, workColumns, `UPDATE work SET queued = TRUE WHERE NOT queued AND due_at <= $1 RETURNING`+workFields, ms{&tx.Now})
+	return all(tx, workColumns, `UPDATE work SET queued = TRUE WHERE NOT queued AND process = '' AND due_at <= $1 RETURNING`+workFields, ms{&tx.Now})
 }
 
-// Begin starts a task if it is due. It falls due again at lease unless End is called.
-func (tx *Tx) Begin(t Task, lease time.Time) (Work, bool) {
-	tx.exec(`UPDATE work SET queued = FALSE WHERE kind = $1 AND subject = $2 AND queued`, t.Kind, t.Subject)
-	return first(all(tx, workColumns, `UPDATE work SET running = TRUE, due_at = $4 WHERE kind = $1 AND subject = $2 AND due_at <= $3 RETURNING`+workFields,
-		t.Kind, t.Subject, ms{&tx.Now}, ms{&lease}))
+// A Run is one attempt at a task: the nth that a process has made at any.
+type Run struct {
+	Task
+	Process string
+	N       int64
 }
 
-// End records how a run went: failure is empty for a success. Unless the task
-// was owed again meanwhile, it is next due at next in lane, or, if next is
-// zero, no longer owed.
-func (tx *Tx) End(t Task, lease, next time.Time, lane, failure string) {
+// never is when a running task is due, until it is owed again.
+const never int64 = math.MaxInt64
+
+// Begin starts a task if it is due and nobody is running it. Asked twice for one run, it gives the same answer.
+func (tx *Tx) Begin(r Run) (Work, bool) {
+	tx.exec(`UPDATE work SET queued = FALSE WHERE kind = $1 AND subject = $2 AND queued`, r.Kind, r.Subject)
+	return first(all(tx, workColumns, `UPDATE work SET process = $3, run = $4, due_at = $5 WHERE kind = $1 AND subject = $2
+		AND (process = '' AND due_at <= $6 OR process = $3 AND run = $4) AND $3 IN (SELECT id FROM processes) RETURNING`+workFields,
+		r.Kind, r.Subject, r.Process, r.N, never, ms{&tx.Now}))
+}
+
+// End records how a run went: failure is empty for a success. It reports whether
+// the task was owed again meanwhile. If not, it is next due at next in lane, or, if
+// next is zero, no longer owed. A run that has ended or been taken away changes nothing.
+func (tx *Tx) End(r Run, next time.Time, lane, failure string) (again bool) {
+	const task = ` WHERE kind = $1 AND subject = $2`
+	due, ours := first(all(tx, column[int64], `UPDATE work SET process = ''`+task+` AND process = $3 AND run = $4 RETURNING due_at`, r.Kind, r.Subject, r.Process, r.N))
+	switch {
+	case !ours:
+		return false
+	case due == never && next.IsZero():
+		tx.exec(`DELETE FROM work`+task, r.Kind, r.Subject)
+		return false
+	case due == never:
+		tx.exec(`UPDATE work SET due_at = $3, lane = $4`+task, r.Kind, r.Subject, ms{&next}, lane)
+	}
 	if failure == "" {
-		tx.exec(`UPDATE work SET running = FALSE, failures = 0, failing_since = 0, error = '', told_at = 0 WHERE kind = $1 AND subject = $2`, t.Kind, t.Subject)
+		tx.exec(`UPDATE work SET failures = 0, failing_since = 0, error = '', told_at = 0`+task, r.Kind, r.Subject)
 	} else {
-		tx.exec(`UPDATE work SET running = FALSE, failures = failures + 1, error = $3, failing_since = CASE failing_since WHEN 0 THEN $4 ELSE failing_since END
-			WHERE kind = $1 AND subject = $2`, t.Kind, t.Subject, failure, ms{&tx.Now})
+		tx.exec(`UPDATE work SET failures = failures + 1, error = $3, failing_since = CASE failing_since WHEN 0 THEN $4 ELSE failing_since END`+task,
+			r.Kind, r.Subject, failure, ms{&tx.Now})
 	}
-	if next.IsZero() {
-		tx.exec(`DELETE FROM work WHERE kind = $1 AND subject = $2 AND due_at = $3`, t.Kind, t.Subject, ms{&lease})
-	} else {
-		tx.exec(`UPDATE work SET due_at = $4, lane = $5 WHERE kind = $1 AND subject = $2 AND due_at = $3`, t.Kind, t.Subject, ms{&lease}, ms{&next}, lane)
-	}
+	return due != never
 }
 
 // WorkByRepo returns the tasks that have a subject, by that, but for those of one lane and Aside.

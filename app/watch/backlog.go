@@ -120,8 +120,7 @@ func (w *Watcher) readBacklog(ctx context.Context, id int64) error {
 			want = append(want, at.Commit)
 		}
 	}
-	// The mirror has the mark's refs already, and read mends it if it does not.
-	if want, v.refs = distinct(want), mark.Refs; len(without(want, tips(v.refs))) > 0 {
+	if want, v.refs = distinct(want), mark.Refs; len(without(want, tips(v.refs))) > 0 || !holds(ctx, v.mirror, want) {
 		if err := w.fetch(ctx, v); err != nil {
 			return err
 		}

@@ -40,10 +40,7 @@ func (w *Watcher) recoverDeliveries(ctx context.Context, _ int64) (queue.Next, e
 		err = w.recoverDelivery(ctx, *client, failed[i])
 	}
 	if err == nil {
-		err = w.Store.Do(ctx, func(tx *store.Tx) {
-			tx.Now = began
-			tx.SetMoment(moment)
-		})
+		err = w.Store.Do(ctx, func(tx *store.Tx) { tx.SetMomentAt(moment, began) })
 	}
 	return queue.Next{At: time.Now().Add(catchUp), Lane: queue.Service}, err
 }

@@ -84,6 +84,9 @@ type looker struct {
 // to blame for a failure, it is fetched again and body gets a second try.
 func (w *Watcher) withLooker(ctx context.Context, repo store.Repo, mark store.Mark, policy decide.Policy, body func(looker) error) error {
 	m := w.mirror(repo.ID)
+	if err := w.catchUpMirror(ctx, repo, mark); err != nil {
+		return err
+	}
 	try := func() error {
 		l := looker{w.gate(w.tracks.tips, repo.ID), m.Open(), mark, policy, sync.OnceValue(func() []string { return w.upstream(ctx, repo) }), nil}
 		defer l.repo.Close()
@@ -104,6 +107,28 @@ func (w *Watcher) withLooker(ctx context.Context, repo store.Repo, mark store.Ma
 		}
 	}
 	return try()
+}
+
+// catchUpMirror fetches if this machine's mirror lacks what a mark names: another
+// machine may have moved the mark, or the mirror been evicted.
+func (w *Watcher) catchUpMirror(ctx context.Context, repo store.Repo, mark store.Mark) error {
+	if holds(ctx, w.mirror(repo.ID), tips(mark.Refs)) {
+		return nil
+	}
+	v, err := w.locate(ctx, repo)
+	if err == nil {
+		err = w.fetch(ctx, v)
+	}
+	if err == nil && !holds(ctx, v.mirror, tips(mark.Refs)) {
+		err = fmt.Errorf("%w: the refs have moved on from those last scanned", errMirror)
+	}
+	return err
+}
+
+func holds(ctx context.Context, m *mirror.Mirror, ids []string) bool {
+	repo := m.Open()
+	defer repo.Close()
+	return repo.Has(ctx, ids...)
 }
 
 // atDefault looks at what the default branch has changed since a commit. If

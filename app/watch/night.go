@@ -30,7 +30,7 @@ type NightConfig struct {
 }
 
 // AskForNight has a night begin now, unless one is running, and returns its id.
-// Whichever process has the data folder runs it.
+// Whichever worker is free runs it.
 func AskForNight(tx *store.Tx) int64 {
 	if !tx.Night().Running() {
 		tx.BeginNight()

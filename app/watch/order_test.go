@@ -178,7 +178,7 @@ func TestPollSeesAPushThatNoSyncHas(t *testing.T) {
 			o.sql(`UPDATE work SET due_at = due_at + 600000`)
 			o.run(o.inventory)
 			o.later(0, func(tx *store.Tx) {
-				if _, due := tx.Begin(store.Task{Kind: kindSync, Subject: o.repo.ID}, tx.Now); !due {
+				if _, due := tx.Begin(runOf(tx, store.Task{Kind: kindSync, Subject: o.repo.ID})); !due {
 					t.Error("the listing has a new push, and no sync is due")
 				}
 			})
@@ -247,7 +247,7 @@ func TestStatusDoesNotPassWhatItCannotVouchFor(t *testing.T) {
 
 func TestFailureFromBeforeARestartIsNoOutage(t *testing.T) {
 	o := scanned(t)
-	fail := func(tx *store.Tx) { tx.End(inventoryTask, tx.Now, tx.Now, queue.Service, "wrong key") }
+	fail := func(tx *store.Tx) { failOnce(tx, inventoryTask, "wrong key") }
 	o.later(0, fail)
 	o.later(time.Hour, (*store.Tx).OweAll)
 	o.later(time.Hour, o.tellOutage)

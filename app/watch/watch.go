@@ -5,9 +5,12 @@ package watch
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"log/slog"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -105,13 +108,13 @@ func obeyLimits(run queue.Handler) queue.Handler {
 	}
 }
 
-// Start records the targets and GitHub, which may be nil until Connect.
+// Start joins the workers, and records the targets and GitHub, which may be nil until Connect.
 func (w *Watcher) Start(ctx context.Context, client github.Client) error {
 	err := w.Store.Do(ctx, func(tx *store.Tx) {
 		if tx.Moment("first start").IsZero() {
 			tx.SetMoment("first start")
 		}
-		w.planNight(tx, true)
+		w.planNight(tx, w.Queue.Join(tx, w.setup(client != nil)))
 		w.noteScanners(tx)
 		w.noteModels(tx)
 		if targets := w.recordTargets(tx); client == nil {
@@ -126,6 +129,16 @@ func (w *Watcher) Start(ctx context.Context, client github.Client) error {
 		return err
 	}
 	return w.Connect(ctx, client)
+}
+
+// setup sums up what decides a verdict or the population. Workers that differ in it undo each other's work.
+func (w *Watcher) setup(gitHub bool) string {
+	targets := make([]int64, len(w.Targets))
+	for i, target := range w.Targets {
+		targets[i] = targetID(target)
+	}
+	slices.Sort(targets)
+	return fmt.Sprintf("%.8x", sha256.Sum256(fmt.Append(nil, w.tracks.history.rules(), w.tracks.tips.rules(), w.Tier2.Names(), targets, gitHub)))
 }
 
 // Connect starts to watch what a GitHub client can see.

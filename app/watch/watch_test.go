@@ -16,6 +16,7 @@ import (
 	"secrev/app/store"
 	"secrev/decide"
 	"secrev/internal/gittest"
+	"secrev/internal/pgtest"
 	"secrev/internal/standin"
 	"secrev/mirror"
 	"secrev/scan"
@@ -79,7 +80,7 @@ func watching(t *testing.T, n int, more ...scan.Scanner) fixture {
 	hub := standin.NewGitHub(filepath.Join(dir, "hub"), t.Fatalf)
 	t.Cleanup(hub.Close)
 	f.hub = hub
-	s, err := store.Create(t.Context(), dir)
+	s, err := store.Create(t.Context(), pgtest.Where(t))
 	f.must(err)
 	t.Cleanup(func() { f.must(s.Close()) })
 	q, err := queue.New(s, log, scan.Redact)
@@ -253,11 +254,21 @@ func TestExpiredSuppressionAlarms(t *testing.T) {
 	f.posted("No longer suppressed", id)
 }
 
+func runOf(tx *store.Tx, task store.Task) store.Run {
+	return store.Run{Task: task, Process: tx.Enrolled()[0].ID}
+}
+
+func failOnce(tx *store.Tx, task store.Task, failure string) {
+	tx.Owe(task, queue.Poll, false)
+	tx.Begin(runOf(tx, task))
+	tx.End(runOf(tx, task), tx.Now, queue.Poll, failure)
+}
+
 func TestOutageIsOneAlarm(t *testing.T) {
 	f := watching(t, 3)
 	fail := func(target int) {
 		f.later(0, func(tx *store.Tx) {
-			tx.End(store.Task{Kind: kindSync, Subject: targetID(f.Targets[target])}, tx.Now, tx.Now, queue.Poll, "connection refused")
+			failOnce(tx, store.Task{Kind: kindSync, Subject: targetID(f.Targets[target])}, "connection refused")
 		})
 	}
 	fail(0)

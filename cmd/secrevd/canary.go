@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"secrev/app"
 	"secrev/app/night"
 	"secrev/cmd/internal/cli"
 	"secrev/decide"
@@ -62,7 +61,7 @@ func modelCanary(ctx context.Context, l local) ([]string, error) {
 		fmt.Println(night.Off)
 		return nil, nil
 	}
-	ledger, err := app.OpenLedger(ctx, l.dataDir)
+	ledger, err := l.OpenLedger(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -25,7 +25,8 @@ func main() {
 		Use:   "secrevd",
 		Short: "A security gate for a GitHub organisation that speaks only when something is wrong",
 	}
-	root.AddCommand(serveCommand(), sweepCommand(), reviewCommand(), canaryCommand(), statusCommand(), suppressCommand(), resolveCommand(), packagesCommand(), tokenCommand())
+	root.AddCommand(serveCommand(), sweepCommand(), reviewCommand(), canaryCommand(), statusCommand(), suppressCommand(), resolveCommand(), packagesCommand(),
+		backupCommand(), moveCommand(), tokenCommand())
 	os.Exit(cli.Run(root))
 }
 
@@ -38,18 +39,18 @@ func loadSettings() (app.Settings, error) {
 }
 
 func loadGate(setting env.Lookup) (scan.Gate, error) {
-	dataDir, err := app.DataDir(setting)
+	home, err := app.LoadHome(setting)
 	if err != nil {
 		return scan.Gate{}, err
 	}
-	return app.NewGate(setting, dataDir)
+	return app.NewGate(setting, home.DataDir)
 }
 
 // local is what a command needs that scans by itself, with no GitHub or Slack.
 type local struct {
-	dataDir string
-	gate    scan.Gate
-	tier2   watch.Tier2
+	app.Home
+	gate  scan.Gate
+	tier2 watch.Tier2
 }
 
 func loadLocal() (l local, err error) {
@@ -57,25 +58,37 @@ func loadLocal() (l local, err error) {
 	if err != nil {
 		return l, err
 	}
-	if l.dataDir, err = app.DataDir(setting); err != nil {
+	if l.Home, err = app.LoadHome(setting); err != nil {
 		return l, err
 	}
-	if l.gate, err = app.NewGate(setting, l.dataDir); err != nil {
+	if l.gate, err = app.NewGate(setting, l.DataDir); err != nil {
 		return l, err
 	}
 	l.tier2, err = app.LoadTier2(setting)
 	return l, err
 }
 
-// inStore runs body in one transaction on the store that the settings name.
-func inStore(ctx context.Context, setting env.Lookup, body func(tx *store.Tx, dataDir string)) error {
-	dataDir, err := app.DataDir(setting)
+// withStore runs body on the store that the settings name.
+func withStore(ctx context.Context, setting env.Lookup, body func(*store.Store, app.Home) error) error {
+	home, err := app.LoadHome(setting)
 	if err != nil {
 		return err
 	}
-	s, err := store.Open(ctx, dataDir)
+	s, err := home.OpenStore(ctx)
 	if err != nil {
 		return err
 	}
-	return errors.Join(s.Do(ctx, func(tx *store.Tx) { body(tx, dataDir) }), s.Close())
+	return errors.Join(body(s, home), s.Close())
+}
+
+// inStore runs body in one transaction on that store.
+func inStore(ctx context.Context, setting env.Lookup, body func(*store.Tx)) error {
+	return withStore(ctx, setting, func(s *store.Store, _ app.Home) error { return s.Do(ctx, body) })
+}
+
+// readStore runs body on a snapshot of that store, and says whether any process is doing its work.
+func readStore(ctx context.Context, setting env.Lookup, body func(tx *store.Tx, serving bool)) error {
+	return withStore(ctx, setting, func(s *store.Store, home app.Home) error {
+		return s.Read(ctx, func(tx *store.Tx) { body(tx, home.Serving(tx)) })
+	})
 }

@@ -40,7 +40,7 @@ With VERSION, a package whose version is not pinned is still shown: it may be th
 				return errors.New("SECREV_SCANNERS leaves out deps, so no inventory is kept")
 			}
 			var report strings.Builder
-			if err := inStore(cmd.Context(), setting, func(tx *store.Tx, _ string) {
+			if err := readStore(cmd.Context(), setting, func(tx *store.Tx, _ bool) {
 				writePackages(&report, tx, watch.ReadStatus(tx, gate.Scanners, true).Repos, args[0], append(args, "")[1])
 			}); err != nil {
 				return err

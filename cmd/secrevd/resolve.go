@@ -27,7 +27,7 @@ func resolveCommand() *cobra.Command {
 			}
 			var repos []string
 			var refused error
-			err = inStore(cmd.Context(), setting, func(tx *store.Tx, _ string) {
+			err = inStore(cmd.Context(), setting, func(tx *store.Tx) {
 				tx.By = systemUser()
 				repos, refused = watch.Resolve(tx, args[0], why)
 			})

@@ -47,7 +47,7 @@ func review(ctx context.Context, path, format string, estimate bool) (err error)
 	if err != nil {
 		return err
 	}
-	r, err := app.NewPathReview(ctx, l.gate, l.tier2, l.dataDir, path)
+	r, err := app.NewPathReview(ctx, l.gate, l.tier2, l.Home, path)
 	if err != nil {
 		return err
 	}

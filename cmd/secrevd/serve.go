@@ -48,7 +48,7 @@ func serve(ctx context.Context) (err error) {
 
 	baseURL := cmp.Or(settings.PublicURL, localURL(listener))
 	var setup *handlers.Setup
-	if settings.GitHub == nil && len(settings.Targets) == 0 {
+	if settings.GitHub == nil && len(settings.Targets) == 0 && settings.Database == "" {
 		setup = handlers.NewSetup(handlers.SetupOptions{
 			BaseURL: baseURL, PublicURL: settings.PublicURL,
 			ServerURL: settings.ServerURL, APIURL: settings.APIURL, Org: settings.Org,
@@ -65,6 +65,10 @@ func serve(ctx context.Context) (err error) {
 		Handler:           routes,
 		ErrorLog:          slog.NewLogLogger(service.Log.Handler(), slog.LevelWarn),
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 30 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
+	}
+
+	if settings.Role == app.Worker {
+		server.Handler = handlers.ForWorker(server.Handler)
 	}
 
 	group, running := errgroup.WithContext(ctx)

@@ -10,7 +10,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"secrev/app"
 	"secrev/app/env"
 	"secrev/app/night"
 	"secrev/app/store"
@@ -39,8 +38,8 @@ It is never 0 while secrevd serve is not running.`,
 				return err
 			}
 			var status watch.Status
-			if err := inStore(cmd.Context(), setting, func(tx *store.Tx, dataDir string) {
-				status = watch.ReadStatus(tx, gate.Scanners, app.Serving(dataDir))
+			if err := readStore(cmd.Context(), setting, func(tx *store.Tx, serving bool) {
+				status = watch.ReadStatus(tx, gate.Scanners, serving)
 			}); err != nil {
 				return err
 			}

@@ -32,7 +32,7 @@ func suppressCommand() *cobra.Command {
 			entry.ID = args[0]
 			var done string
 			var refused error
-			err = inStore(cmd.Context(), setting, func(tx *store.Tx, _ string) {
+			err = inStore(cmd.Context(), setting, func(tx *store.Tx) {
 				if tx.By = systemUser(); lift {
 					done, refused = liftSuppression(tx, entry.ID)
 				} else {

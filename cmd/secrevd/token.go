@@ -34,7 +34,7 @@ func tokenCommand() *cobra.Command {
 				return err
 			}
 			said := fmt.Sprintf("there is now no %s token", role)
-			err = inStore(cmd.Context(), setting, func(tx *store.Tx, _ string) {
+			err = inStore(cmd.Context(), setting, func(tx *store.Tx) {
 				if revoke {
 					access.RevokeToken(tx, role)
 				} else {

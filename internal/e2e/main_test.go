@@ -20,6 +20,7 @@ import (
 	"secrev/decide"
 	"secrev/internal/canarytest"
 	"secrev/internal/gittest"
+	"secrev/internal/pgtest"
 	"secrev/internal/rig"
 	"secrev/internal/standin"
 )
@@ -69,6 +70,9 @@ exec '%[2]s' "$@"
 func newWorld(t *testing.T) *world {
 	t.Parallel()
 	w := &world{Rig: rig.New(binary, t.TempDir(), t.Fatalf), t: t}
+	if pgtest.Chosen() {
+		w.Database = pgtest.Database(t)
+	}
 	git, err := exec.LookPath("git")
 	w.Must(err)
 	w.Must(os.Mkdir(filepath.Join(w.Dir, "bin"), 0o700))

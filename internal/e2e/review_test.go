@@ -64,7 +64,7 @@ func (w *world) folder(name string, files standin.Files) string {
 }
 
 func (w *world) spent() (spent model.Money) {
-	s, err := store.Open(w.t.Context(), w.DataDir)
+	s, err := w.OpenStore()
 	w.Must(err)
 	w.Must(s.Do(w.t.Context(), func(tx *store.Tx) { spent = tx.Spent(store.Charge{}).All }))
 	w.Must(s.Close())

@@ -40,7 +40,7 @@ func TestWrongSettingStopsStartUp(t *testing.T) {
 		"SECREV_MODEL=sonnet":                            "anthropic/",
 		"SECREV_POLL=10":                                 "write it as 30s",
 		"SECREV_ORG=github.com/acme":                     "SECREV_ORG: it is not an organisation's name",
-		"DATABASE_URL=postgres://u:" + pasted + "@db/x":  "DATABASE_URL: ",
+		"DATABASE_URL=mysql://u:" + pasted + "@db/x":     "DATABASE_URL: ",
 		"GITHUB_APP_ID=Iv1.abc":                          "GITHUB_APP_ID: it is not a number",
 		"GITHUB_APP_ID=":                                 "GITHUB_APP_ID: it is needed with GITHUB_PRIVATE_KEY_FILE",
 		"GITHUB_PRIVATE_KEY_FILE=" + pasted:              "GITHUB_PRIVATE_KEY_FILE: no such file or directory; set it to the path",

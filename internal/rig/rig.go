@@ -3,6 +3,7 @@
 package rig
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -26,26 +27,37 @@ type Rig struct {
 	// Settings go to the next Start or Run. They begin as an App's, with a Slack webhook.
 	Settings           []string
 	Dir, Home, DataDir string
+	// Database is DATABASE_URL. Without it the store is in DataDir.
+	Database string
 	// URL is where the running secrevd listens.
 	URL string
 	// Patience bounds each wait. It begins generous, for a busy machine and the race detector.
 	Patience time.Duration
 
-	binary string
-	fail   func(format string, args ...any)
-	cmd    *exec.Cmd
-	exited chan struct{}
+	binary, log string
+	fail        func(format string, args ...any)
+	cmd         *exec.Cmd
+	exited      chan struct{}
 }
 
 // New makes the stand-ins. fail reports a fault, and must not return.
 func New(binary, dir string, fail func(format string, args ...any)) *Rig {
 	r := &Rig{
 		GitHub: standin.NewGitHub(filepath.Join(dir, "github"), fail), Slack: standin.NewSlack(), OSV: standin.NewOSV(),
-		Dir: dir, Home: filepath.Join(dir, "home"), DataDir: filepath.Join(dir, "home", "data"), binary: binary, fail: fail, Patience: 3 * time.Minute,
+		Dir: dir, Home: filepath.Join(dir, "home"), DataDir: filepath.Join(dir, "home", "data"), binary: binary,
+		log: filepath.Join(dir, "log"), fail: fail, Patience: 3 * time.Minute,
 	}
 	r.Must(os.MkdirAll(r.Home, 0o700))
 	r.Settings = slices.Concat(r.GitHub.Env(dir), r.Slack.Env())
 	return r
+}
+
+// Machine returns one more secrevd in the same surroundings, with a data folder and a log of its own.
+func (r *Rig) Machine(name string, settings ...string) *Rig {
+	other := *r
+	other.cmd, other.exited, other.log = nil, nil, r.log+"-"+name
+	other.DataDir, other.Settings = filepath.Join(r.DataDir, name), slices.Concat(r.Settings, settings)
+	return &other
 }
 
 // Must fails on an error.
@@ -69,7 +81,7 @@ func (r *Rig) Command(args ...string) *exec.Cmd {
 	cmd.Dir = r.Home
 	cmd.Env = append([]string{
 		"PATH=" + filepath.Join(r.Dir, "bin") + string(os.PathListSeparator) + os.Getenv("PATH"),
-		"HOME=" + r.Home, "SECREV_DATA_DIR=" + r.DataDir, "SECREV_LISTEN=127.0.0.1:0",
+		"HOME=" + r.Home, "SECREV_DATA_DIR=" + r.DataDir, "DATABASE_URL=" + r.Database, "SECREV_LISTEN=127.0.0.1:0",
 		// Settings can change these: no night falls, and no scanner of this machine's is found.
 		"SECREV_NIGHTLY=off", "SECREV_TOOLS_DIR=" + filepath.Join(r.Dir, "bin"), "SECREV_OSV_URL=" + r.OSV.URL,
 	}, r.Settings...)
@@ -78,10 +90,10 @@ func (r *Rig) Command(args ...string) *exec.Cmd {
 
 var listening = regexp.MustCompile(`msg=listening address=(\S+)`)
 
-// Start runs secrevd serve, and points GitHub's webhook at it.
+// Start runs secrevd serve, and points GitHub's webhook at it if it takes any.
 func (r *Rig) Start() {
 	earlier := len(r.Log())
-	log, err := os.OpenFile(filepath.Join(r.Dir, "log"), os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
+	log, err := os.OpenFile(r.log, os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
 	r.Must(err)
 	cmd, exited := r.Command("serve"), make(chan struct{})
 	cmd.Stdout, cmd.Stderr = log, log
@@ -98,7 +110,9 @@ func (r *Rig) Start() {
 		}
 		return match != nil
 	})
-	r.GitHub.SetHook(r.URL + "/webhook")
+	if !slices.Contains(r.Settings, "SECREV_ROLE=worker") {
+		r.GitHub.SetHook(r.URL + "/webhook")
+	}
 }
 
 // Kill ends secrevd as kill -9 does.
@@ -131,7 +145,7 @@ func (r *Rig) Run(args ...string) (string, int) {
 
 // Log returns all that secrevd serve has printed, over every start.
 func (r *Rig) Log() string {
-	data, _ := os.ReadFile(filepath.Join(r.Dir, "log")) // Empty before the first start.
+	data, _ := os.ReadFile(r.log) // Empty before the first start.
 	return string(data)
 }
 
@@ -151,19 +165,24 @@ func (r *Rig) Wait(what string, done func() bool) {
 	}
 }
 
+// OpenStore opens the store that secrevd has made.
+func (r *Rig) OpenStore() (*store.Store, error) {
+	return store.Open(context.Background(), cmp.Or(r.Database, r.DataDir))
+}
+
 // Settle returns once secrevd owes nothing: every delivery is dealt with, every
 // history read and every alarm delivered. Silence after it is real silence.
 func (r *Rig) Settle() {
 	if r.cmd == nil {
 		return // Nothing runs, and a sweep ends only when it is settled.
 	}
-	s, err := store.Open(context.Background(), r.DataDir)
+	s, err := r.OpenStore()
 	r.Must(err)
 	r.Wait("all work to be done", func() bool {
 		var owed int
 		r.Must(s.DB().QueryRow(`SELECT (SELECT COUNT(*) FROM hints WHERE NOT done) + (SELECT COUNT(*) FROM backlogs)
 			+ (SELECT COUNT(*) FROM digest_parts) + (SELECT COUNT(*) FROM outbox WHERE sent_at = 0)
-			+ (SELECT COUNT(*) FROM work WHERE queued OR failures > 0 OR due_at <= $1 OR running OR kind = 'review' AND due_at < $1 + 60000)
+			+ (SELECT COUNT(*) FROM work WHERE queued OR failures > 0 OR due_at <= $1 OR process <> '' OR kind = 'review' AND due_at - 60000 < $1)
 			+ (SELECT COUNT(*) FROM nights WHERE finished_at = 0)
 			+ (SELECT COUNT(*) FROM repos WHERE state = 'active' AND checked_at = 0)`, time.Now().UnixMilli()).Scan(&owed))
 		return owed == 0
@@ -173,7 +192,7 @@ func (r *Rig) Settle() {
 
 // Age makes everything that the store remembers of nights and starts older.
 func (r *Rig) Age(by time.Duration) {
-	s, err := store.Open(context.Background(), r.DataDir)
+	s, err := r.OpenStore()
 	r.Must(err)
 	for _, statement := range []string{`UPDATE moments SET at = at - $1`, `UPDATE nights SET started_at = started_at - $1`} {
 		_, err := s.DB().Exec(statement, by.Milliseconds())

@@ -7,9 +7,10 @@ CREATE TABLE sightings (
     scanner TEXT NOT NULL,
     path    TEXT NOT NULL,
     id      TEXT NOT NULL,
-    data    TEXT NOT NULL,
-    PRIMARY KEY (repo, ref, scanner, path, id)
+    data    TEXT NOT NULL
 );
+-- No index has a whole path, which can be longer than PostgreSQL allows there.
+CREATE INDEX sightings_ref ON sightings (repo, ref);
 CREATE INDEX sightings_id ON sightings (repo, id);
 
 -- The dependencies of each default branch.
@@ -26,5 +27,4 @@ CREATE TABLE packages (
     development BOOLEAN NOT NULL,
     alias       TEXT NOT NULL
 );
-CREATE INDEX packages_file ON packages (repo, path);
-CREATE INDEX packages_release ON packages (ecosystem, name, version);
+CREATE INDEX packages_file ON packages (repo, substr(path, 1, 400));

@@ -1,7 +1,17 @@
 -- +goose Up
 ALTER TABLE repos ADD COLUMN fork BOOLEAN NOT NULL DEFAULT FALSE;
-ALTER TABLE work ADD COLUMN running BOOLEAN NOT NULL DEFAULT FALSE;
+ALTER TABLE work ADD COLUMN process TEXT NOT NULL DEFAULT ''; -- empty unless it is running
+ALTER TABLE work ADD COLUMN run BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE packages ADD COLUMN inherited BOOLEAN NOT NULL DEFAULT FALSE;
+
+-- The processes that do the work. Each adds to its beats for as long as it lives.
+CREATE TABLE processes (
+    id      TEXT PRIMARY KEY,
+    host    TEXT NOT NULL,
+    setup   TEXT NOT NULL,
+    beats   BIGINT NOT NULL,
+    seen_at BIGINT NOT NULL
+);
 
 -- A night is closed once its message is posted, and finished once that is delivered.
 CREATE TABLE nights (
