@@ -12,7 +12,8 @@ import (
 // rule can vouch for.
 var Areas = []string{"payment", "auth", "infrastructure", "input handling"}
 
-var areaWords = map[string]string{
+// AreaWords gives, with spaces between, the words that put a path in each of Areas.
+var AreaWords = map[string]string{
 	"payment":        "payment pay billing checkout invoice charge refund payout subscription stripe paypal wallet",
 	"auth":           "auth authn authz authentication authorization authorisation login signin signup session permission rbac acl oauth oidc saml sso jwt password",
 	"infrastructure": "infra infrastructure terraform cloudformation cdk pulumi k8s kubernetes helm iam",
@@ -26,7 +27,7 @@ func Area(item mirror.Item) string {
 	if kinds&Infrastructure != 0 {
 		return "infrastructure"
 	}
-	words := pathWords(item.Path)
+	words := PathWords(item.Path)
 	holds := func(list string) bool {
 		return slices.ContainsFunc(strings.Fields(list), func(word string) bool {
 			return slices.Contains(words, word) || slices.Contains(words, word+"s")
@@ -37,15 +38,15 @@ func Area(item mirror.Item) string {
 	}
 	for _, area := range Areas {
 		readable := kinds&Source != 0 || area == "infrastructure" && holds("yaml yml json")
-		if readable && holds(areaWords[area]) {
+		if readable && holds(AreaWords[area]) {
 			return area
 		}
 	}
 	return ""
 }
 
-// pathWords splits a path at punctuation and at each capital that follows a small letter.
-func pathWords(path string) []string {
+// PathWords splits a path at punctuation and at each capital that follows a small letter.
+func PathWords(path string) []string {
 	var spaced strings.Builder
 	var last rune
 	for _, r := range path {

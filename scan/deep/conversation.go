@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -33,10 +34,30 @@ type Conversation struct {
 	// Accept is given the answer. After an error the model has one chance to
 	// mend it, and last is set for that.
 	Accept func(answer string, last bool) error
+	// Bench, if set, takes the place of the tree's own tools and their limits.
+	Bench *Bench
+}
+
+// A Bench is the tools of a conversation.
+type Bench struct {
+	Tools []model.Tool
+	// Run answers a call. An error ends the conversation.
+	Run func(context.Context, model.Call) (model.Result, error)
+	// The model is told Enough after Turns turns with tools, or once their results pass Room bytes.
+	Turns, Room int
+	Enough      string
+}
+
+func (t Conversation) bench() *Bench {
+	if t.Bench != nil {
+		return t.Bench
+	}
+	run := func(_ context.Context, call model.Call) (model.Result, error) { return t.Tree.Run(call), nil }
+	return &Bench{Tools: shown.Tools, Run: run, Turns: toolTurns, Room: math.MaxInt, Enough: prompt("enough")}
 }
 
 func (t Conversation) opening() model.Request {
-	return model.Request{System: t.System, Tools: shown.Tools, Messages: []model.Message{t.Question}, MaxTokens: maxTokens}
+	return model.Request{System: t.System, Tools: t.bench().Tools, Messages: []model.Message{t.Question}, MaxTokens: maxTokens}
 }
 
 // Converse returns nil once an answer is accepted, and else an error that names
@@ -48,7 +69,8 @@ func (c *Caller) Converse(ctx context.Context, t Conversation) error {
 		_ = c.Account.Keep(ctx, keys) // At worst, the next run fails alike, and says so.
 		return errors.New(t.Provider.Name() + " " + fmt.Sprintf(format, args...))
 	}
-	for turns, mended := 0, false; ; {
+	bench := t.bench()
+	for turns, room, mended := 0, bench.Room, false; ; {
 		key := keyOf("answer", t.Provider.Name(), request)
 		reply, err := c.call(ctx, t.Stage, t.Provider, key, request)
 		if err != nil {
@@ -63,12 +85,17 @@ func (c *Caller) Converse(ctx context.Context, t Conversation) error {
 			return spoiled("refused to answer")
 		case reply.Stop != model.Done:
 			return spoiled("gave an answer that was truncated")
-		case len(reply.Calls) > 0 && turns == toolTurns:
-			return spoiled("looped: it still called tools after %d turns", toolTurns)
+		case len(reply.Calls) > 0 && (turns == bench.Turns || room < 0):
+			return spoiled("looped: it still called tools after %d turns", turns)
 		case len(reply.Calls) > 0:
-			next.Results = t.results(reply.Calls)
-			if turns++; turns == toolTurns {
-				next.Text = prompt("enough")
+			if next.Results, err = bench.results(ctx, reply.Calls); err != nil {
+				return err
+			}
+			for _, result := range next.Results {
+				room -= len(result.Text)
+			}
+			if turns++; turns == bench.Turns || room < 0 {
+				next.Text = bench.Enough
 			}
 		default:
 			flaw := t.Accept(reply.Text, mended)
@@ -89,15 +116,17 @@ func (c *Caller) Converse(ctx context.Context, t Conversation) error {
 	}
 }
 
-func (t Conversation) results(calls []model.Call) []model.Result {
-	results := make([]model.Result, len(calls))
+func (b *Bench) results(ctx context.Context, calls []model.Call) (results []model.Result, err error) {
+	results = make([]model.Result, len(calls))
 	for i, call := range calls {
 		results[i] = model.Result{ID: call.ID, Text: fmt.Sprintf("only %d calls are run in one turn", toolCalls), Failed: true}
 		if i < toolCalls {
-			results[i] = t.Tree.Run(call)
+			if results[i], err = b.Run(ctx, call); err != nil {
+				return nil, err
+			}
 		}
 	}
-	return results
+	return results, nil
 }
 
 // keyOf returns a name for what parts hold.
@@ -109,18 +138,26 @@ func keyOf(kind string, parts ...any) string {
 	return kind + "-" + hex.EncodeToString(sum.Sum(nil))
 }
 
-// claimsIn reads the JSON that ends an answer. Words may come before it, but no
-// other list of findings: one that the model only quotes must not pass for its own.
 func claimsIn(answer string) ([]proof.Claim, error) {
-	answer = strings.TrimSuffix(strings.TrimSpace(answer), "```")
+	object, err := Closing(answer, "findings")
+	if err != nil {
+		return nil, err
+	}
+	return proof.ParseClaims(object)
+}
+
+// Closing returns the JSON that ends an answer. Words may come before it, but no
+// other object with the member: one that the model only quotes must not pass for its own.
+func Closing(answer, member string) ([]byte, error) {
+	answer, member = strings.TrimSuffix(strings.TrimSpace(answer), "```"), `"`+member+`"`
 	at := 0
 	for line := range strings.Lines(answer) {
 		if rest := strings.TrimPrefix(strings.TrimSpace(line), "```json"); strings.HasPrefix(rest, "{") {
-			if start := at + strings.Index(line, "{"); json.Valid([]byte(answer[start:])) || strings.Contains(line, `"findings"`) || rest == "{" {
-				return proof.ParseClaims([]byte(answer[start:]))
+			if start := at + strings.Index(line, "{"); json.Valid([]byte(answer[start:])) || strings.Contains(line, member) || rest == "{" {
+				return []byte(answer[start:]), nil
 			}
 		}
-		if at += len(line); strings.Contains(line, `"findings"`) {
+		if at += len(line); strings.Contains(line, member) {
 			break
 		}
 	}

@@ -135,3 +135,9 @@ func clip(text string) string {
 	}
 	return text
 }
+
+// IsComment reports whether a citation's quote is found, and is only a comment.
+func (c *Code) IsComment(ctx context.Context, cited Citation) bool {
+	at, flaw := c.find(ctx, "", cited)
+	return flaw == "" && at.isComment(cited.Quote)
+}

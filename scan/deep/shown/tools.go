@@ -32,15 +32,18 @@ var Tools = []model.Tool{{
 
 // Run answers a call from redacted text and names alone, so that no answer
 // depends on a secret. It never repeats the model's input.
-func (t *Tree) Run(call model.Call) model.Result {
-	text, err := t.run(call)
+func (t *Tree) Run(call model.Call) model.Result { return t.Watch(call, func(Part) {}) }
+
+// Watch is Run, and tells saw of the lines that a read shows.
+func (t *Tree) Watch(call model.Call, saw func(Part)) model.Result {
+	text, err := t.run(call, saw)
 	if err != nil {
 		return model.Result{ID: call.ID, Text: err.Error(), Failed: true}
 	}
 	return model.Result{ID: call.ID, Text: text}
 }
 
-func (t *Tree) run(call model.Call) (string, error) {
+func (t *Tree) run(call model.Call, saw func(Part)) (string, error) {
 	var in struct {
 		Path, Text string
 		Line       int
@@ -51,7 +54,7 @@ func (t *Tree) run(call model.Call) (string, error) {
 	name := proof.Citation{Path: "/" + in.Path}.File()[1:]
 	switch call.Name {
 	case "read":
-		return t.read(name, in.Line)
+		return t.read(name, in.Line, saw)
 	case "list":
 		return t.list(name)
 	case "search":
@@ -60,14 +63,16 @@ func (t *Tree) run(call model.Call) (string, error) {
 	return "", errors.New("there is no such tool; there are read, list and search")
 }
 
-func (t *Tree) read(name string, line int) (string, error) {
+func (t *Tree) read(name string, line int, saw func(Part)) (string, error) {
 	f := t.Named(name)
 	if f == nil {
 		return "", proof.ErrNoFile
 	} else if f.Err != nil {
 		return "", errors.New("the file is too large, is not text, or cannot be read")
 	}
-	if text := f.From(line, maxRead).String(); len(text) <= 2*maxRead {
+	part := f.From(line, maxRead)
+	if text := part.String(); len(text) <= 2*maxRead {
+		saw(part)
 		return text, nil
 	}
 	return "", errors.New("that line is too long to show; search shows a piece of it")
@@ -123,4 +128,10 @@ func listing(label string, rows []string, most int) string {
 		return Fence(label, strings.Join(rows[:most], "")) + "There are more. Ask for less.\n"
 	}
 	return Fence(label, strings.Join(rows, ""))
+}
+
+// In reports whether a file is at a path or below it. The path of the root is empty.
+func (f *File) In(path string) bool {
+	_, inside := f.under(path)
+	return inside
 }
