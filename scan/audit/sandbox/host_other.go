@@ -1,3 +1,5 @@
+//go:build !linux
+
 package sandbox
 
 import (
@@ -5,7 +7,7 @@ import (
 	"errors"
 )
 
-var errSystem = errors.New("bubblewrap needs Linux on amd64 or arm64; run the audit there")
+var errSystem = errors.New("bubblewrap needs Linux; run the audit there")
 
 type host struct{}
 
