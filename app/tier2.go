@@ -18,12 +18,9 @@ import (
 // off, and no provider is made.
 func LoadTier2(get env.Lookup) (t watch.Tier2, err error) {
 	dollars := func(name, fallback string) model.Money {
-		value := cmp.Or(get(name), fallback)
-		amount, bad := strconv.ParseFloat(strings.TrimPrefix(value, "$"), 64)
-		if (bad != nil || !(0 <= amount && amount <= 1e9)) && err == nil { // The negation also refuses NaN.
-			err = fmt.Errorf("%s: %q is not an amount of dollars; write it as 120 or 0.50", name, value)
-		}
-		return model.Money(amount * float64(model.USD))
+		amount, bad := Dollars(name, cmp.Or(get(name), fallback))
+		err = cmp.Or(err, bad)
+		return amount
 	}
 	count := func(name, fallback string, least int) int {
 		value := cmp.Or(get(name), fallback)
@@ -42,8 +39,8 @@ func LoadTier2(get env.Lookup) (t watch.Tier2, err error) {
 	if t.Delay, err = time.ParseDuration(delay); err != nil || t.Delay < 0 {
 		return t, fmt.Errorf("SECREV_REVIEW_DELAY: %q is not a time; write it as 2m", delay)
 	}
-	if get("SECREV_MODEL") == "" {
-		return t, nil
+	if t.Audit, err = loadAudit(get); err != nil || get("SECREV_MODEL") == "" {
+		return t, err
 	}
 	provider := func(setting, name string) (p model.Provider) {
 		if err == nil {
@@ -66,4 +63,13 @@ func LoadTier2(get env.Lookup) (t watch.Tier2, err error) {
 		t.Second = provider("SECREV_XMODEL", second)
 	}
 	return t, err
+}
+
+// Dollars reads the value of a setting or flag as an amount.
+func Dollars(name, value string) (model.Money, error) {
+	amount, err := strconv.ParseFloat(strings.TrimPrefix(value, "$"), 64)
+	if err != nil || !(0 <= amount && amount <= 1e9) { // The negation also refuses NaN.
+		return 0, fmt.Errorf("%s: %q is not an amount of dollars; write it as 120 or 0.50", name, value)
+	}
+	return model.Money(amount * float64(model.USD)), nil
 }

@@ -21,12 +21,14 @@ type Limits struct{ Total, PerTarget model.Money }
 // A Purpose is what a review is for.
 type Purpose string
 
-// Only Push has a share of its own. A Canary remembers nothing.
+// Only Push has a share of its own. A Canary remembers nothing. An Audit has its
+// Cap in place of the ceiling for a target.
 const (
 	Push     Purpose = "push"
 	Rotation Purpose = "rotation"
 	Canary   Purpose = "canary"
 	ByHand   Purpose = "by hand"
+	Audit    Purpose = "audit"
 )
 
 const (
@@ -48,6 +50,8 @@ type Account struct {
 	// Until, if set, is when a night's time for reviews ends. That ends a review as
 	// the end of its money does, so that what it has found is still told.
 	Until time.Time
+	// Cap is all that an Audit may spend, over any number of days.
+	Cap model.Money
 }
 
 var _ deep.Account = Account{}
@@ -73,6 +77,12 @@ func (a Account) reserve(tx *store.Tx, stage deep.Stage, provider string, worst 
 	ceilings := []ceiling{{"TOTAL_BUDGET_USD", spent.All, a.Limits.Total, ErrTotal}, {"PER_TARGET_BUDGET_USD", spent.Target, a.Limits.PerTarget, deep.ErrBudget}}
 	if a.Purpose == Push {
 		ceilings = append(ceilings, ceiling{"the pushes' share of TOTAL_BUDGET_USD", spent.Purpose, a.Limits.Total * pushPercent / 100, deep.ErrBudget})
+	}
+	if a.Purpose == Audit {
+		if sum := tx.SpentOn(a.Target); worst > 0 && sum+worst > a.Cap {
+			return 0, fmt.Errorf("%w: the audit's cap is %s; %s is spent, and the next call could cost %s", deep.ErrBudget, a.Cap, sum, worst)
+		}
+		ceilings = ceilings[:1]
 	}
 	for _, c := range ceilings {
 		room, kept := c.most, ""

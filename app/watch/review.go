@@ -26,6 +26,7 @@ type Tier2 struct {
 	// Floor is CANARY_FLOOR, and Delay how long a push's review waits for more pushes.
 	Floor int
 	Delay time.Duration
+	Audit AuditConfig
 }
 
 // On reports whether a model is set.

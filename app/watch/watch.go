@@ -88,6 +88,7 @@ func New(c Config) *Watcher {
 	c.Queue.Handle(kindSurvey, obeyLimits(w.survey))
 	c.Queue.Handle(kindReview, obeyLimits(w.reviewPush))
 	c.Queue.Handle(kindDetails, w.details)
+	c.Queue.Handle(kindAudit, w.audit)
 	c.Queue.Handle(kindAdvisories, w.advisories)
 	c.Queue.Handle(kindInventory, obeyLimits(w.inventory))
 	c.Queue.Handle(kindDeliveries, obeyLimits(w.recoverDeliveries))

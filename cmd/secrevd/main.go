@@ -25,7 +25,7 @@ func main() {
 		Use:   "secrevd",
 		Short: "A security gate for a GitHub organisation that speaks only when something is wrong",
 	}
-	root.AddCommand(serveCommand(), sweepCommand(), reviewCommand(), canaryCommand(), statusCommand(), suppressCommand(), resolveCommand(), packagesCommand(),
+	root.AddCommand(serveCommand(), sweepCommand(), reviewCommand(), auditCommand(), auditsCommand(), decideCommand(), canaryCommand(), statusCommand(), suppressCommand(), resolveCommand(), packagesCommand(),
 		backupCommand(), moveCommand(), tokenCommand())
 	os.Exit(cli.Run(root))
 }

@@ -1,0 +1,45 @@
+package app
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"secrev/decide"
+	"secrev/mirror"
+	"secrev/scan"
+)
+
+// A folder is the files at a path that git does not ignore, with all that a scan of them needs.
+type folder struct {
+	// root is the top of its repository, and repo is nil if it has none.
+	root     string
+	repo     *mirror.Repo
+	snapshot *mirror.Snapshot
+	policy   decide.Policy
+	gate     scan.Gate
+}
+
+// openFolder lists the files. Close its repo afterwards, even after an error.
+func openFolder(ctx context.Context, gate scan.Gate, home Home, path string) (f folder, err error) {
+	if f.root, err = mirror.FolderOf(path); err != nil {
+		return f, err
+	}
+	if f.repo, err = mirror.Open(ctx, path); errors.Is(err, mirror.ErrNotRepository) {
+		f.snapshot, err = mirror.Folder(ctx, path)
+	} else if err == nil {
+		if f.repo.Root != "" {
+			f.root = f.repo.Root
+		}
+		f.snapshot, err = f.repo.Files(ctx, path)
+	}
+	f.policy = scan.LocalPolicy([]string{filepath.Join(f.root, decide.PolicyFile)})
+	f.gate = gate
+	f.gate.CacheDir = filepath.Join(home.DataDir, "cache", pathTarget(f.root))
+	return f, err
+}
+
+// pathTarget names a path in the store, and its cache.
+func pathTarget(path string) string { return fmt.Sprintf("path-%.8x", sha256.Sum256([]byte(path))) }
