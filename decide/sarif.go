@@ -15,6 +15,20 @@ type object = map[string]any
 // is one result, since viewers show only a result's first location. The verdict
 // and coverage are properties of the run, and a gap makes it unsuccessful.
 func (r Result) WriteSARIF(w io.Writer, version string) error {
+	log := SARIFHead()
+	log["runs"] = []object{r.SARIFRun(version, nil)}
+	out := json.NewEncoder(w)
+	out.SetIndent("", "  ")
+	return out.Encode(log)
+}
+
+// SARIFHead returns a SARIF log without its runs.
+func SARIFHead() map[string]any {
+	return object{"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0"}
+}
+
+// SARIFRun returns the run of WriteSARIF, for a log of several. Each doubt makes it unsuccessful too.
+func (r Result) SARIFRun(version string, doubts []string) map[string]any {
 	rules, results, notifications := []object{}, []object{}, []object{}
 	var ruleIDs []string
 	for _, f := range r.Findings {
@@ -34,22 +48,19 @@ func (r Result) WriteSARIF(w io.Writer, version string) error {
 	if !examined {
 		notifications = append(notifications, object{"level": "error", "message": sarifText("Nothing was examined in " + r.Scope)})
 	}
-	out := json.NewEncoder(w)
-	out.SetIndent("", "  ")
-	return out.Encode(object{
-		"$schema": "https://json.schemastore.org/sarif-2.1.0.json",
-		"version": "2.1.0",
-		"runs": []object{{
-			"tool":    object{"driver": object{"name": "secrev", "version": version, "rules": rules}},
-			"results": results,
-			"invocations": []object{{
-				"executionSuccessful": len(notifications) == 0, "exitCode": r.Verdict.ExitCode(), "toolExecutionNotifications": notifications,
-			}},
-			"properties": object{
-				"verdict": r.Verdict, "scope": r.Scope, "coverage": r.Coverage, "unclaimed": r.Unclaimed, "counts": Count(r.Findings), "policy": r.Policy,
-			},
+	for _, doubt := range doubts {
+		notifications = append(notifications, object{"level": "error", "message": sarifText(doubt)})
+	}
+	return object{
+		"tool":    object{"driver": object{"name": "secrev", "version": version, "rules": rules}},
+		"results": results,
+		"invocations": []object{{
+			"executionSuccessful": len(notifications) == 0, "exitCode": r.Verdict.ExitCode(), "toolExecutionNotifications": notifications,
 		}},
-	})
+		"properties": object{
+			"verdict": r.Verdict, "scope": r.Scope, "coverage": r.Coverage, "unclaimed": r.Unclaimed, "counts": Count(r.Findings), "policy": r.Policy,
+		},
+	}
 }
 
 // sarifText keeps outside text from being read as a link or a placeholder, and
