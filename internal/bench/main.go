@@ -10,11 +10,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
-	"secrev/internal/gittest"
 	"secrev/internal/rig"
-	"secrev/internal/standin"
 )
 
 func main() {
@@ -30,18 +29,35 @@ func main() {
 	defer os.RemoveAll(dir) //nolint:errcheck // It is a temporary folder.
 	r := rig.New(filepath.Join(paths[0], "secrevd"), dir, log.Panicf)
 	defer r.Close()
-	b := bench{r, filepath.Join(paths[0], "secrev"), filepath.Join(paths[1], "betterleaks"), filepath.Join(paths[1], "gitleaks")}
+	b := bench{r, filepath.Join(paths[0], "secrev"), filepath.Join(paths[0], "secrevd"), filepath.Join(paths[1], "betterleaks"), filepath.Join(paths[1], "gitleaks")}
+	source := filepath.Join(strings.TrimSpace(string(must(exec.Command("go", "env", "GOROOT").Output()))), "src")
+	repos := paths[2:]
+	only := strings.Fields(os.Getenv("ONLY"))
+	run := func(name string, rows func()) {
+		if len(only) == 0 || slices.Contains(only, name) {
+			rows()
+		}
+	}
 
 	fmt.Println("| what | secrev: wall, CPU, memory | peer | the peer: wall, CPU, memory | times as fast: wall, CPU |\n|---|---|---|---|---|")
-	source := filepath.Join(strings.TrimSpace(string(must(exec.Command("go", "env", "GOROOT").Output()))), "src")
-	b.tree(source)
-	for _, repo := range paths[2:] {
-		b.history(repo)
+	run("tree", func() { b.tree("Go's source", source, true) })
+	for _, repo := range repos {
+		run("tree", func() { b.tree("the tree of "+filepath.Base(repo), repo, false) })
 	}
-	b.commitAndPush(source)
+	for _, repo := range repos {
+		run("history", func() { b.history(repo) })
+	}
+	run("push", func() { b.commitAndPush(source) })
 	if tree := os.Getenv("TREE"); tree != "" {
-		b.tier1(must(filepath.Abs(tree)), os.Getenv("EDIT"))
+		run("tier1", func() { b.tier1(must(filepath.Abs(tree)), os.Getenv("EDIT")) })
 	}
+	if len(repos) > 0 {
+		run("night", func() { b.night(repos[0]) })
+	}
+	fmt.Println("\n| what | wall, CPU, memory | with | wall, CPU, memory | times as long: wall, CPU |\n|---|---|---|---|---|")
+	run("growth", func() { b.treeGrowth(source) })
+	run("growth", b.pushGrowth)
+	run("replies", func() { b.replies(source) })
 }
 
 func must[T any](value T, err error) T {
@@ -53,14 +69,31 @@ func must[T any](value T, err error) T {
 
 type bench struct {
 	*rig.Rig
-	secrev, betterleaks, gitleaks string
+	secrev, secrevd, betterleaks, gitleaks string
 }
 
-func (b bench) tree(source string) {
-	ours := b.program(source, b.secrev, "scan", "--scanners=secrets", "--no-cache")
-	compare("Go's source", 3, ours,
-		peer{"`betterleaks dir`", b.program(source, b.betterleaks, "dir")},
-		peer{"the same, opening no archive", b.program(source, b.betterleaks, "dir", "--max-archive-depth=0")})
+func (b bench) cold(tree string) trial {
+	return b.program(tree, b.secrev, "scan", "--scanners=secrets", "--no-cache")
+}
+
+// tree measures the peer with its default settings too, if the tree has archives.
+func (b bench) tree(name, tree string, archives bool) {
+	peers := []peer{{"`betterleaks dir` opening no archive", b.program(tree, b.betterleaks, "dir", "--max-archive-depth=0")}}
+	if archives {
+		peers = append(peers, peer{"`betterleaks dir`", b.program(tree, b.betterleaks, "dir")})
+	}
+	compare(name, 5, b.cold(tree), peers...)
+}
+
+// treeGrowth gives each copy of a Go file a line of its own, so that none is read only once.
+func (b bench) treeGrowth(source string) {
+	ten := must(os.MkdirTemp(b.Dir, "ten"))
+	for i := range 10 {
+		b.Must(os.CopyFS(filepath.Join(ten, fmt.Sprint(i)), os.DirFS(source)))
+		b.program(filepath.Join(ten, fmt.Sprint(i)), "find", ".", "-name", "*.go", "-exec", "sed", "-i", fmt.Sprint("1i// copy ", i), "{}", "+")()
+	}
+	compare("Go's source", 3, b.cold(filepath.Join(ten, "0")), peer{"ten copies of it", b.cold(ten)})
+	b.Must(os.RemoveAll(ten))
 }
 
 func (b bench) history(repo string) {
@@ -70,11 +103,9 @@ func (b bench) history(repo string) {
 
 // commitAndPush works on a repository of Go's source.
 func (b bench) commitAndPush(source string) {
-	repo := b.GitHub.NewRepo("acme/big")
-	b.Must(os.CopyFS(repo.Dir(), os.DirFS(source)))
-	repo.Commit("Start", standin.Files{"README.md": "# big\n"})
-	repo.Git("gc", "--quiet")
-	repo.Push("main")
+	o := b.newOrg()
+	defer o.Close()
+	repo := o.copyOf("acme/big", source)
 	files := strings.Count(repo.Git("ls-files"), "\n") + 1
 
 	edits := 0
@@ -92,25 +123,7 @@ func (b bench) commitAndPush(source string) {
 		peer{"`gitleaks git --staged`", staged(b.program(repo.Dir(), b.gitleaks, "git", "--pre-commit", "--staged"))},
 		peer{"`betterleaks git --staged`", staged(b.program(repo.Dir(), b.betterleaks, "git", "--pre-commit", "--staged"))})
 
-	b.Slack.SetRate(100, 100)
-	b.Start()
-	_, installed := b.GitHub.Install("acme")
-	b.Send(installed)
-	b.Settle()
-	alarm := func() cost {
-		repo.Commit("Oops", standin.Files{"deploy.sh": "GH=" + gittest.Token() + "\n"})
-		pushed, before := repo.Push("main"), len(b.Slack.Messages())
-		return timed(func() {
-			b.Send(pushed...)
-			b.Wait("the alarm", func() bool { return len(b.Slack.Messages()) > before })
-		})
-	}
-	cloneAndScan := func() cost {
-		clone := must(os.MkdirTemp(b.Dir, "clone"))
-		return timed(func() {
-			b.program(clone, "git", "clone", "--quiet", "--depth=1", "file://"+repo.Dir(), ".")()
-			b.program(clone, b.betterleaks, "dir", "--max-archive-depth=0")()
-		})
-	}
-	compare(fmt.Sprintf("webhook to alarm, one file of %d", files), 3, alarm, peer{"a depth-1 clone, and `betterleaks dir` opening no archive", cloneAndScan})
+	repo.MakePublic()
+	o.serve()
+	compare(fmt.Sprintf("webhook to alarm, one file of %d", files), 3, o.alarm(repo), peer{cloneAndScanName, o.cloneAndScan(repo)})
 }

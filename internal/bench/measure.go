@@ -32,11 +32,15 @@ func timed(work func()) cost {
 	return cost{wall: time.Since(began)}
 }
 
+func (b bench) env() []string {
+	return []string{"PATH=" + os.Getenv("PATH"), "HOME=" + b.Home, "GIT_CONFIG_NOSYSTEM=1", "CKV_SKIP_PACKAGE_UPDATE_CHECK=true"}
+}
+
 // program returns a trial of a command in dir. CPU time includes its children's.
 func (b bench) program(dir, name string, args ...string) trial {
 	return func() cost {
 		cmd := exec.Command(name, args...)
-		cmd.Dir, cmd.Env = dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + b.Home, "GIT_CONFIG_NOSYSTEM=1", "CKV_SKIP_PACKAGE_UPDATE_CHECK=true"}
+		cmd.Dir, cmd.Env = dir, b.env()
 		var err error
 		c := timed(func() { err = cmd.Run() })
 		// 1 and 3 are findings and gaps.
@@ -63,13 +67,16 @@ func compare(what string, rounds int, ours trial, peers ...peer) {
 	}
 	mine := median(costs[0][1:])
 	for i, p := range peers {
-		theirs := median(costs[i+1][1:])
-		ratio := fmt.Sprintf("%.1f", float64(theirs.wall)/float64(mine.wall))
-		if mine.cpu > 0 {
-			ratio += fmt.Sprintf(", %.1f", float64(theirs.cpu)/float64(mine.cpu))
-		}
-		fmt.Printf("| %s | %s | %s | %s | %s |\n", what, mine, p.name, theirs, ratio)
+		row(what, mine, p.name, median(costs[i+1][1:]))
 	}
+}
+
+func row(what string, mine cost, other string, theirs cost) {
+	ratio := fmt.Sprintf("%.1f", float64(theirs.wall)/float64(mine.wall))
+	if mine.cpu > 0 {
+		ratio += fmt.Sprintf(", %.1f", float64(theirs.cpu)/float64(mine.cpu))
+	}
+	fmt.Printf("| %s | %s | %s | %s | %s |\n", what, mine, other, theirs, ratio)
 }
 
 // median returns the middle of each figure.
@@ -91,7 +98,9 @@ func median(costs []cost) cost {
 
 func (c cost) String() string {
 	show := func(d time.Duration) string {
-		if d < time.Second {
+		if d < 10*time.Millisecond {
+			return fmt.Sprintf("%.1f ms", d.Seconds()*1000)
+		} else if d < time.Second {
 			return fmt.Sprintf("%d ms", d.Milliseconds())
 		}
 		return fmt.Sprintf("%.2f s", d.Seconds())
