@@ -10,8 +10,9 @@ PEERS := .tools/peers
 SCANNERS := $(abspath .tools/scanners)
 SMALL_MODEL := $(abspath .tools/model)
 FUZZTIME ?= 1m
+SOAK := SECREV_SOAK=1000 CGO_ENABLED=0 go test ./internal/e2e -trimpath -count=1 -timeout 60m -v
 
-.PHONY: build run demo test test-postgres soak race lint cross tools hook-tools small-model bench fuzz mutate gremlins clean test-small-model
+.PHONY: build run demo test test-postgres soak soak-faults soak-night race lint cross tools hook-tools small-model bench fuzz mutate gremlins clean test-small-model
 
 build: ## bin/secrev and bin/secrevd
 	$(BUILD) -o bin/ ./cmd/secrev ./cmd/secrevd
@@ -29,8 +30,13 @@ test: ## every test; needs only Go and git, and lists those that it skips for wa
 test-postgres: ## the App's tests again, with each store in a real PostgreSQL that this starts
 	CGO_ENABLED=0 go run -trimpath ./internal/pgtest/with go test -trimpath -count=1 -timeout 30m ./app/... ./handlers/... ./internal/e2e
 
-soak: ## a first and then a clean night over 1,000 stand-in repositories
-	SECREV_SOAK=1000 CGO_ENABLED=0 go test -trimpath -count=1 -timeout 60m -v -run TestCleanNightIsCheap ./internal/e2e
+soak: soak-faults soak-night ## all of the long runs
+
+soak-faults: ## 2,000 pushes under every fault, on SQLite and on PostgreSQL with three workers
+	$(SOAK) -parallel 1 -run TestSoakOn
+
+soak-night: ## a first and then a clean night over 1,000 stand-in repositories
+	$(SOAK) -run TestCleanNightIsCheap
 
 race: ## the tests under the race detector, which needs a C compiler
 	CGO_ENABLED=1 go test -race -count=1 -timeout 30m ./...
@@ -64,7 +70,7 @@ $(HOOK_TOOLS)/bin:
 	mkdir $@
 	ln -s ../git/bin/git-lfs ../npm/node_modules/.bin/husky ../npm/node_modules/.bin/lefthook ../python/bin/pre-commit $@
 
-bench: build $(PEERS)/gitleaks ## secrev beside its peers; REPOS="a b" adds those histories, and TREE=repo EDIT=file tier 1 (make tools)
+bench: build $(PEERS)/gitleaks ## secrev beside its peers; REPOS="a b" adds those trees and histories and a night, TREE=repo EDIT=file tier 1 (make tools), ONLY="tree push" picks
 	@CGO_ENABLED=0 go run -trimpath ./internal/bench bin $(PEERS) $(REPOS)
 
 $(PEERS)/gitleaks:

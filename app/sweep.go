@@ -72,7 +72,7 @@ func SweepOnly(ctx context.Context, s Settings, targets []string, out, log io.Wr
 	slices.Sort(urls)
 	sum := sha256.Sum256([]byte(strings.Join(urls, "\n")))
 	s.DataDir, s.Night.Heartbeat = filepath.Join(s.DataDir, "by-hand", fmt.Sprintf("%x", sum[:8])), ""
-	fmt.Fprintf(log, "this sweep has a store of its own; for status, packages, suppress and resolve, set SECREV_DATA_DIR=%s\n", s.DataDir)
+	fmt.Fprintf(log, "this sweep has a store of its own; for status, packages, suppress and resolve, unset any DATABASE_URL and set SECREV_DATA_DIR=%s\n", s.DataDir)
 	return Sweep(ctx, s, out, log)
 }
 

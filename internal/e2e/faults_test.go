@@ -86,6 +86,7 @@ func TestPushesWhileDownAreFoundAtStart(t *testing.T) {
 	w, repo := installed(t)
 	l := w.leak()
 	w.Kill()
+	w.Age(time.Minute) // On PostgreSQL, that is how long a death takes to show.
 	if out, code := w.Run("status"); code != 3 {
 		t.Errorf("with serve dead, status exits with %d, want 3:\n%s", code, out)
 	}

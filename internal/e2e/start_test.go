@@ -106,6 +106,7 @@ func (w *world) fetch(response *http.Response, err error) (int, string) {
 
 func TestSetupCreatesTheApp(t *testing.T) {
 	w := newWorld(t)
+	w.Database = "" // There is no /setup with one.
 	w.Settings = slices.Concat(w.GitHub.URLEnv(), w.Slack.Env(), []string{"SECREV_POLL=1s", "SECREV_ORG=acme"})
 	w.Start()
 	printed := regexp.MustCompile(`http://\S+/setup\S+`)

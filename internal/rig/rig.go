@@ -190,11 +190,12 @@ func (r *Rig) Settle() {
 	r.Must(s.Close())
 }
 
-// Age makes everything that the store remembers of nights and starts older.
+// Age makes everything that the store remembers of nights, starts and signs of life older.
 func (r *Rig) Age(by time.Duration) {
 	s, err := r.OpenStore()
 	r.Must(err)
-	for _, statement := range []string{`UPDATE moments SET at = at - $1`, `UPDATE nights SET started_at = started_at - $1`} {
+	for _, statement := range []string{`UPDATE moments SET at = at - $1`, `UPDATE nights SET started_at = started_at - $1`,
+		`UPDATE processes SET seen_at = seen_at - $1`} {
 		_, err := s.DB().Exec(statement, by.Milliseconds())
 		r.Must(err)
 	}
