@@ -51,8 +51,10 @@ func (g *Guard) render(w http.ResponseWriter, status int, p page) {
 // read a backslash as a slash and skip tabs, so "/\host" is another site.
 func localPath(next string) string {
 	u, err := url.Parse(next)
-	if err != nil || len(next) > maxNext || !strings.HasPrefix(next, "/") || strings.HasPrefix(next, "//") ||
-		strings.Contains(u.Path, `\`) || strings.HasPrefix(path.Clean(u.Path)+"/", signInPath+"/") {
+	if err != nil || len(next) > maxNext || !strings.HasPrefix(next, "/") || strings.HasPrefix(next, "//") {
+		return "/"
+	}
+	if strings.HasPrefix(u.Path, "//") || strings.Contains(u.Path, `\`) || strings.HasPrefix(path.Clean(u.Path)+"/", signInPath+"/") {
 		return "/"
 	}
 	// Written out again, it has nothing unescaped before the query.
