@@ -137,7 +137,7 @@ func (k *Keeper) BySession(ctx context.Context, cookie string) (Viewer, error) {
 // read takes the store's word, however old.
 func (k *Keeper) read(ctx context.Context, cookie string) (v Viewer, s store.Session, err error) {
 	var known bool
-	err = k.store.Do(ctx /*Read*/, func(tx *store.Tx) {
+	err = k.store.Read(ctx, func(tx *store.Tx) {
 		if s, known = tx.Session(hash(cookie)); !known {
 			return
 		}

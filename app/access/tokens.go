@@ -58,7 +58,7 @@ func (k *Keeper) FirstToken(ctx context.Context) (string, error) {
 func (k *Keeper) ByToken(ctx context.Context, token string) (Viewer, error) {
 	var role string
 	var known bool
-	if err := k.store.Do(ctx /*Read*/, func(tx *store.Tx) { role, known = tx.TokenRole(hash(token)) }); err != nil {
+	if err := k.store.Read(ctx, func(tx *store.Tx) { role, known = tx.TokenRole(hash(token)) }); err != nil {
 		return Viewer{}, err
 	} else if !known {
 		return Viewer{}, ErrUnknown
