@@ -48,7 +48,7 @@ func Parse(data []byte) (File, error) {
 	text, err := decide.Text(data)
 	var f File
 	number := 0
-	for line := range strings.Lines(string(text)) {
+	for line := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))) {
 		number++
 		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
 			continue

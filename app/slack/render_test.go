@@ -68,7 +68,8 @@ func TestAnyMessageIsAcceptedWithItsFirstSectionAndFooter(t *testing.T) {
 		return strings.Repeat(unit.Draw(t, "unit"), rapid.SampledFrom([]int{0, 1, 75, 151, 1900, 3001}).Draw(t, "times"))
 	})
 	section := rapid.Custom(func(t *rapid.T) Section {
-		return Section{text.Draw(t, "text"), rapid.SampledFrom([]string{"", "https://example.com/?"}).Draw(t, "site") + text.Draw(t, "link"), text.Draw(t, "label")}
+		site := rapid.SampledFrom([]string{"", "https://example.com/?"})
+		return Section{text.Draw(t, "text"), site.Draw(t, "site") + text.Draw(t, "link"), text.Draw(t, "label"), site.Draw(t, "our site") + text.Draw(t, "page")}
 	})
 	eachSender(t, func(t *testing.T, s *standin.Slack, sender Sender) {
 		rapid.Check(t, func(t *rapid.T) {
@@ -84,7 +85,7 @@ func TestAnyMessageIsAcceptedWithItsFirstSectionAndFooter(t *testing.T) {
 }
 
 func TestStoredAndLoggedForms(t *testing.T) {
-	m := Message{"Leak", []Section{{"a\x1b\nb", "https://example.com/", "commit"}}, "checked=1"}
+	m := Message{"Leak", []Section{{"a\x1b\nb", "https://example.com/", "commit", ""}}, "checked=1"}
 	const stored = `{"title":"Leak","sections":[{"text":"a\u001b\nb","link":"https://example.com/","link_text":"commit"}],"footer":"checked=1"}`
 	var loaded Message
 	if err := json.Unmarshal([]byte(stored), &loaded); err != nil || !reflect.DeepEqual(loaded, m) {

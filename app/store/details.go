@@ -54,3 +54,8 @@ func (tx *Tx) WantingDetail(repo int64, limit int) []Finding {
 func (tx *Tx) PutDetail(repo int64, id string, d Detail) {
 	tx.exec(`UPDATE details SET wanted = FALSE, data = $3, made_at = $4 WHERE repo = $1 AND id = $2`, repo, id, asJSON{&d}, ms{&tx.Now})
 }
+
+// forgetDetails is for a repository with a new secret, which an earlier excerpt may show as harmless text.
+func (tx *Tx) forgetDetails(repo int64) {
+	tx.exec(`UPDATE details SET data = '{}', made_at = 0 WHERE repo = $1 AND made_at > 0`, repo)
+}

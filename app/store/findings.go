@@ -77,7 +77,9 @@ func (tx *Tx) PutFinding(f Finding) {
 	serious := f.Severity.Serious() || f.Kind == decide.Gap || f.Kind == decide.OptOut
 	row := []any{f.Repo, f.ID, f.Kind, serious, f.Told, asJSON{&f.Finding}, asJSON{&f.Tips}, ms{&tx.Now}}
 	if tx.exec(`INSERT INTO findings VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $8) ON CONFLICT (repo, id) DO NOTHING`, row...) {
-		tx.recordOpening(f)
+		if tx.recordOpening(f); f.Kind == decide.Secret {
+			tx.forgetDetails(f.Repo)
+		}
 	} else {
 		tx.exec(`UPDATE findings SET kind = $3, serious = $4, told = $5, data = $6, tips = $7, seen_at = $8 WHERE repo = $1 AND id = $2`, row...)
 	}

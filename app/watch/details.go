@@ -3,18 +3,15 @@ package watch
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"secrev/app/alarm"
-	"secrev/app/codeowners"
 	"secrev/app/queue"
 	"secrev/app/store"
 	"secrev/decide"
 	"secrev/mirror"
-	"secrev/scan"
 	"secrev/scan/deep/shown"
 )
 
@@ -80,9 +77,11 @@ func (w *Watcher) details(ctx context.Context, id int64) (next queue.Next, err e
 	var findings []store.Finding
 	var tip string
 	var secrets []string
+	var behind bool
 	if err := w.Store.Do(ctx, func(tx *store.Tx) {
 		repo, _ = tx.Repo(id)
 		findings, tip, secrets = tx.WantingDetail(id, detailsAtOnce+1), tx.Mark(w.tracks.history.key(id)).Tip(), tx.SecretIDs(id)
+		behind = tx.Backlog(w.tracks.history.key(id)).Version > 0
 	}); err != nil || len(findings) == 0 {
 		return next, err
 	}
@@ -92,25 +91,47 @@ func (w *Watcher) details(ctx context.Context, id int64) (next queue.Next, err e
 	if batch = batch[:min(len(batch), detailsAtOnce)]; len(batch) < len(findings) {
 		next = queue.Next{At: time.Now(), Lane: store.Aside}
 	}
-	made, failure := w.makeDetails(ctx, repo, tip, batch, secrets)
-	if failure != nil && ctx.Err() == nil {
-		w.Log.Warn("cannot read a finding's excerpt", "repo", repo.Name, "error", failure)
+	var made []store.Detail
+	failure := "the repository's history is still being searched for secrets"
+	if !behind {
+		made, err = w.makeDetails(ctx, repo, tip, batch, secrets)
+		if failure = "the repository could not be read just now"; errors.Is(err, context.DeadlineExceeded) {
+			failure = "its tree takes too long to search for secrets"
+		}
+		if err != nil && ctx.Err() == nil {
+			w.Log.Warn("cannot read a finding's excerpt", "repo", repo.Name, "error", err)
+		}
 	}
-	return next, w.Store.Do(ctx, func(tx *store.Tx) {
+	err = w.Store.Do(ctx, func(tx *store.Tx) {
+		// A secret that was found meanwhile may be in these lines.
+		if len(tx.SecretIDs(id)) != len(secrets) {
+			next = queue.Next{At: tx.Now, Lane: store.Aside}
+			return
+		}
 		for i, f := range batch {
-			old := tx.Detail(id, f.ID)
-			d := unread(f, "the repository could not be read just now")
-			if errors.Is(failure, context.DeadlineExceeded) {
-				d = unread(f, "its tree takes too long to search for secrets")
-			} else if failure == nil {
+			d := unread(f, failure)
+			if made != nil {
 				d = made[i]
-			} else if len(old.Lines) > 0 {
-				d, d.Unread = old, true
 			}
-			tx.PutDetail(id, f.ID, d)
+			tx.PutDetail(id, f.ID, keeping(tx.Detail(id, f.ID), d))
 		}
 	})
+	return next, err
 }
+
+// keeping returns d, with what only the detail before it could read of the same place.
+func keeping(before, d store.Detail) store.Detail {
+	switch {
+	case before.MadeAt.IsZero() || before.Place != d.Place || before.Tip == "":
+	case d.Unread:
+		d, d.Unread = before, true
+	case d.NoExcerpt == commitLost && len(before.Lines) > 0:
+		d.FirstLine, d.Lines, d.NoExcerpt = before.FirstLine, before.Lines, ""
+	}
+	return d
+}
+
+const commitLost = "its commit can no longer be fetched"
 
 func unread(f store.Finding, why string) store.Detail {
 	return store.Detail{Place: f.First(), NoExcerpt: why, NoOwner: why, Unread: true}
@@ -145,7 +166,7 @@ func (w *Watcher) makeDetails(ctx context.Context, stored store.Repo, tip string
 	for i, f := range findings {
 		d := owners.of(f.First().Path)
 		if d.Place, d.Tip, d.NoExcerpt = f.First(), tip, noExcerpt(f.Finding); d.NoExcerpt == "" && quoter == nil {
-			d.NoExcerpt = "its commit can no longer be fetched"
+			d.NoExcerpt = commitLost
 		} else if d.NoExcerpt == "" {
 			if d.FirstLine, d.Lines, err = quoter.Quote(f.Finding); err != nil {
 				d.NoExcerpt = err.Error()
@@ -212,59 +233,4 @@ func quoterAt(ctx context.Context, repo *mirror.Repo, commit string, findings []
 		paths[i] = f.First().Path
 	}
 	return shown.NewQuoter(ctx, view, paths, secrets)
-}
-
-// An ownership is the CODEOWNERS file at path, or says why none is in force.
-type ownership struct {
-	codeowners.File
-	path, none string
-}
-
-func ownersAt(ctx context.Context, repo *mirror.Repo, tip string) (ownership, error) {
-	if tip == "" {
-		return ownership{none: "the repository has no default branch"}, nil
-	}
-	view, err := repo.View(tip)
-	if err != nil {
-		return ownership{}, err
-	}
-	items, err := view.Lookup(ctx, codeowners.Locations...)
-	i := slices.IndexFunc(codeowners.Locations, func(path string) bool { return items[path].Path != "" })
-	if err != nil || i < 0 {
-		return ownership{none: "the default branch has no CODEOWNERS file"}, err
-	}
-	o := ownership{path: codeowners.Locations[i]}
-	data, err := view.Read(ctx, items[o.path], codeowners.MaxSize)
-	if errors.Is(err, mirror.ErrOversize) {
-		return ownership{none: o.path + " is not under 3 MB, so GitHub does not load it"}, nil
-	} else if err == nil {
-		o.File, err = codeowners.Parse(data)
-	}
-	return o, err
-}
-
-// mostOwners bounds what one line can put in the store.
-const mostOwners = 50
-
-// of returns a detail with the owners of a path.
-func (o ownership) of(path string) (d store.Detail) {
-	rule, found := o.Match(path)
-	switch {
-	case path == "":
-		d.NoOwner = "it is not in a file"
-	case o.none != "":
-		d.NoOwner = o.none
-	case !found && len(o.Skipped) > 0:
-		d.NoOwner = fmt.Sprintf("no valid line of %s names the file, and line %d is not valid", o.path, o.Skipped[0])
-	case !found:
-		d.NoOwner = "no line of " + o.path + " names the file"
-	case len(rule.Owners) == 0:
-		d.NoOwner = fmt.Sprintf("%s:%d leaves the file without one", o.path, rule.Line)
-	default:
-		d.OwnersFrom = fmt.Sprintf("%s:%d", o.path, rule.Line)
-		for _, owner := range rule.Owners[:min(len(rule.Owners), mostOwners)] {
-			d.Owners = append(d.Owners, scan.Redact(owner))
-		}
-	}
-	return d
 }

@@ -45,7 +45,7 @@ func (w *Watcher) Rescan(ctx context.Context, repo int64, by string) error {
 			if t.name == tipsName {
 				kind, behind = kindSurvey, nil
 			}
-			if tx.Mark(key).Rules == "" && tx.Backlog(key).Version == 0 && !hasScan(tx, key) {
+			if m := tx.Mark(key); m.Version == 0 || t.name == tipsName && m.Rules == "" {
 				continue // Its first scan is still to come.
 			}
 			w.owe(tx, key, kind, "a rescan by "+cmp.Or(scan.Redact(by), store.Itself), behind)
@@ -55,11 +55,6 @@ func (w *Watcher) Rescan(ctx context.Context, repo int64, by string) error {
 		}
 	})
 	return cmp.Or(err, refused)
-}
-
-func hasScan(tx *store.Tx, key store.Key) bool {
-	_, scanned := tx.Scan(key)
-	return scanned
 }
 
 // dropCache removes this machine's results for a track, once for each request, so

@@ -67,36 +67,57 @@ func (q *Quoter) Quote(f decide.Finding) (first int, lines []string, err error) 
 	if at.Line < 1 || at.Line > len(all) {
 		return 0, nil, errors.New("the file has no such line")
 	}
+	if len(all[at.Line-1]) > longestLine {
+		return 0, nil, errors.New("its line is too long to show whole")
+	}
 	first = max(at.Line-reach, 1)
-	lines = all[first-1 : min(at.Line+reach, len(all))]
+	if lines, err = q.redact(all, first-1, min(at.Line+reach, len(all))); err != nil {
+		return 0, nil, err
+	}
+	// Only the id of a secret says what its value is.
+	unplaced := slices.ContainsFunc(f.CWE, func(cwe string) bool { return slices.Contains(credentialCWEs, cwe) })
+	if f.Kind == decide.Secret {
+		unplaced = !strings.Contains(lines[at.Line-first], mask)
+	}
+	if unplaced {
+		return 0, nil, errors.New("it is not certain where on its line the secret lies")
+	}
+	return first, lines, nil
+}
+
+// redact returns all[from:to] without what is, or may be, a secret.
+func (q *Quoter) redact(all []string, from, to int) ([]string, error) {
+	lines := slices.Clone(all[from:to])
 	for i, line := range lines {
-		// To cut a line could leave a half of what only the whole gives away.
-		if lines[i] = strings.TrimSuffix(line, "\r"); len(line) > longestLine {
+		switch lines[i] = strings.TrimSuffix(line, "\r"); {
+		case len(line) > longestLine: // To cut it could leave a half of what only the whole gives away.
 			lines[i] = "[a long line, left out]"
+		case from+i > 0 && endsBlock(all[from+i-1], line):
+			lines[i] = mask
 		}
 	}
 	values := candidates(lines)
 	if len(values) > mostTries {
-		return 0, nil, errors.New("the lines hold too many values to check each against the known secrets")
+		return nil, errors.New("the lines hold too many values to check each against the known secrets")
 	}
 	hide := hider(slices.DeleteFunc(values, func(value string) bool { return !q.isSecret(value) }))
 	for i, line := range lines {
-		lines[i] = q.tree.Redact(opaque.ReplaceAllStringFunc(hide.Replace(line), func(run string) string {
+		line = opaque.ReplaceAllStringFunc(byteList.ReplaceAllLiteralString(hide.Replace(line), mask), func(run string) string {
 			if secrets.LooksGenerated(run) {
 				return mask
 			}
 			return run
-		}))
+		})
+		lines[i] = decide.Printable(strings.ReplaceAll(q.tree.Redact(line), "\t", "    "))
 	}
-	if f.Kind == decide.Secret || slices.ContainsFunc(f.CWE, func(cwe string) bool { return slices.Contains(credentialCWEs, cwe) }) {
-		if !strings.Contains(lines[at.Line-first], mask) {
-			return 0, nil, errors.New("it is not certain where on its line the secret lies")
-		}
-	}
-	for i, line := range lines {
-		lines[i] = decide.Printable(strings.ReplaceAll(line, "\t", "    "))
-	}
-	return first, lines, nil
+	return lines, nil
+}
+
+// endsBlock reports whether a line may be the short end of a key that has no armour.
+func endsBlock(previous, line string) bool {
+	const fullLine = 32
+	body := loneRun.FindStringSubmatch(previous)
+	return body != nil && len(body[1]) >= fullLine && secrets.LooksGenerated(body[1]) && loneRun.MatchString(line)
 }
 
 // credentialCWEs are those of a password, key or other credential that is written into code.
@@ -104,7 +125,10 @@ var credentialCWEs = []string{"CWE-259", "CWE-321", "CWE-798"}
 
 var (
 	// opaque matches what may be a key, a part of one, or a secret in an encoding.
-	opaque = regexp.MustCompile(`[A-Za-z0-9+/_-]{16,}={0,2}`)
+	opaque  = regexp.MustCompile(`[A-Za-z0-9+/_-]{16,}={0,2}`)
+	loneRun = regexp.MustCompile(`^\W*?([A-Za-z0-9+/_-]+)=*(?:\\[nr])*\W*$`)
+	// byteList matches eight or more bytes in hex, as a key is printed or written into code.
+	byteList = regexp.MustCompile(`(?i)(?:(?:0x|\\x|%)[0-9a-f]{2}[, ]*){8,}|\b(?:[0-9a-f]{2}[: ]){7,}[0-9a-f]{2}\b`)
 	// shapes match, in their last group, each way in which a line can hold a value.
 	shapes = []*regexp.Regexp{
 		regexp.MustCompile(`"((?:\\.|[^"\\])*)"`), regexp.MustCompile(`'((?:\\.|[^'\\])*)'`), regexp.MustCompile("`([^`]*)`"),
