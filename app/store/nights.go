@@ -21,10 +21,12 @@ func (n Night) Running() bool { return n.ID != 0 && n.FinishedAt.IsZero() }
 func (n Night) Open() bool { return n.ID != 0 && n.ClosedAt.IsZero() }
 
 // Night returns the latest night, or the zero Night.
-func (tx *Tx) Night() Night {
+func (tx *Tx) Night() Night { return tx.lastNight(``) }
+
+func (tx *Tx) lastNight(where string) Night {
 	n, _ := first(all(tx, func(n *Night) []any {
 		return []any{&n.ID, ms{&n.StartedAt}, ms{&n.ClosedAt}, ms{&n.FinishedAt}, &n.Verdict}
-	}, `SELECT id, started_at, closed_at, finished_at, verdict FROM nights ORDER BY id DESC LIMIT 1`))
+	}, `SELECT id, started_at, closed_at, finished_at, verdict FROM nights `+where+` ORDER BY id DESC LIMIT 1`))
 	return n
 }
 
