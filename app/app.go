@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+	"golang.org/x/sync/errgroup"
 
 	"secrev/app/access"
 	"secrev/app/alarm"
@@ -81,7 +82,7 @@ func open(ctx context.Context, s Settings, log *slog.Logger, noSlack func(*store
 	courier.PublicURL = s.PublicURL
 	a.watcher = watch.New(watch.Config{
 		Store: a.store, Queue: a.queue, Courier: courier, Log: a.Log,
-		Gate: s.Gate, DataDir: s.DataDir, Targets: s.Targets, SkipFile: s.SkipFile, Night: s.Night, Tier2: s.Tier2,
+		Gate: s.Gate, DataDir: s.DataDir, DiskLimit: s.DiskLimit, Targets: s.Targets, SkipFile: s.SkipFile, Night: s.Night, Tier2: s.Tier2,
 		ListEvery: cmp.Or(s.Poll, listEvery), TargetsEvery: cmp.Or(s.Poll, 15*time.Second), Patience: 15 * time.Minute,
 	})
 	if s.Role == Web {
@@ -145,7 +146,16 @@ func (a *App) Run(ctx context.Context) error {
 		<-ctx.Done()
 		return nil
 	}
-	return a.queue.Run(ctx)
+	group, running := errgroup.WithContext(ctx)
+	group.Go(func() error { return a.watcher.KeepStore(running) })
+	// The keeper outlasts the jobs, so that its last round finds nothing in use.
+	keeping, stop := context.WithCancel(context.WithoutCancel(ctx))
+	group.Go(func() error {
+		defer stop()
+		return a.queue.Run(running)
+	})
+	a.watcher.KeepDisk(keeping)
+	return group.Wait()
 }
 
 // Close closes the store and gives up the data folder.
@@ -165,9 +175,9 @@ func (a *App) WebhookSecrets() (current, previous string) {
 	return *a.webhookSecret.Load(), a.settings.previousSecret
 }
 
-// Ready returns an error unless the store answers.
+// Ready returns an error unless the store answers, and takes writes.
 func (a *App) Ready(ctx context.Context) error {
-	return a.store.Read(ctx, func(tx *store.Tx) { tx.Unsent() })
+	return cmp.Or(a.store.Read(ctx, func(tx *store.Tx) { tx.Unsent() }), a.watcher.Unwritable())
 }
 
 // Adopt saves the credentials of a new GitHub App, and starts to use them.

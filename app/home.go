@@ -11,6 +11,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"secrev/app/disk"
 	"secrev/app/env"
 	"secrev/app/store"
 )
@@ -72,7 +73,7 @@ func (h Home) makeDataDir() error {
 	return nil
 }
 
-func (h Home) lock() *flock.Flock { return flock.New(filepath.Join(h.DataDir, "serve.lock")) }
+func (h Home) lock() *flock.Flock { return flock.New(filepath.Join(h.DataDir, disk.LockFile)) }
 
 // taken reports whether a worker has the data folder.
 func (h Home) taken() bool {

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize"
+
 	"secrev/app/access"
 	"secrev/app/env"
 	"secrev/app/github"
@@ -36,10 +38,12 @@ type Settings struct {
 	Targets []mirror.Remote
 	Gate    scan.Gate
 	// Poll is 0 unless SECREV_POLL is set.
-	Poll     time.Duration
-	SkipFile string
-	Night    watch.NightConfig
-	Tier2    watch.Tier2
+	Poll time.Duration
+	// DiskLimit is 0 unless SECREV_DISK_LIMIT is set.
+	DiskLimit int64
+	SkipFile  string
+	Night     watch.NightConfig
+	Tier2     watch.Tier2
 
 	// token is GH_TOKEN, and targetsFrom how an error names the source of Targets.
 	token, targetsFrom string
@@ -64,7 +68,7 @@ func LoadSettings(get env.Lookup) (s Settings, err error) {
 		return s, err
 	}
 	s.secrets = append(s.secrets, get("ANTHROPIC_API_KEY"), get("OPENAI_API_KEY"), get("CLAUDE_CODE_OAUTH_TOKEN"))
-	for _, load := range []func(env.Lookup) error{s.loadRole, s.loadAddresses, s.loadTargets, s.loadGitHub, s.loadSlack, s.loadNight} {
+	for _, load := range []func(env.Lookup) error{s.loadRole, s.loadAddresses, s.loadTargets, s.loadGitHub, s.loadSlack, s.loadNight, s.loadDiskLimit} {
 		if err := load(get); err != nil {
 			return s, err
 		}
@@ -176,6 +180,16 @@ func (s *Settings) loadNight(get env.Lookup) (err error) {
 	s.SkipFile = env.Path(cmp.Or(get("SECREV_SKIP_FILE"), "~/.secrev-skip.txt"))
 	if _, err := night.ReadSkipList(s.SkipFile); err != nil {
 		return fmt.Errorf("SECREV_SKIP_FILE: %w; it is a text file with one repository on each line", err)
+	}
+	return nil
+}
+
+func (s *Settings) loadDiskLimit(get env.Lookup) error {
+	if value := get("SECREV_DISK_LIMIT"); value != "" {
+		limit, err := humanize.ParseBytes(value)
+		if s.DiskLimit = int64(limit); err != nil || s.DiskLimit < 1e6 {
+			return fmt.Errorf("SECREV_DISK_LIMIT: %q is not a size of at least 1MB; write it as 500MB or 20GB", value)
+		}
 	}
 	return nil
 }

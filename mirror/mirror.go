@@ -62,6 +62,7 @@ func (m *Mirror) Fetch(ctx context.Context, remote Remote) (map[string]string, e
 	if refs, err = fetch(ctx, m.dir, remote); err == nil {
 		return refs, nil
 	}
+	m.clearLeftovers() // On a full disk, half a pack is what keeps it full.
 	return m.rebuild(ctx, remote)
 }
 
@@ -109,7 +110,7 @@ func (m *Mirror) rebuild(ctx context.Context, remote Remote) (map[string]string,
 		return nil, err
 	}
 	if _, err := cleanGit(fresh).run(ctx, nil, "init", "--quiet", "--bare", "--template=", "--object-format="+format); err != nil {
-		return nil, err
+		return nil, errors.Join(err, os.RemoveAll(fresh))
 	}
 	refs, err := fetch(ctx, fresh, remote)
 	if err != nil {
@@ -187,11 +188,20 @@ func (m *Mirror) Unpin(ctx context.Context, ids []string) error {
 	return err
 }
 
+// HasPins reports whether anything is pinned. A mirror that cannot be read has nothing.
+func (m *Mirror) HasPins(ctx context.Context) bool {
+	out, _ := cleanGit(m.dir).run(ctx, nil, "for-each-ref", "--count=1", pinPrefix)
+	return out.stdout != "" || ctx.Err() != nil
+}
+
 // Tidy repacks the mirror if git thinks that it is time.
 func (m *Mirror) Tidy(ctx context.Context) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	_, err := cleanGit(m.dir).with("GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=gc.autoDetach", "GIT_CONFIG_VALUE_0=false").run(ctx, nil, "gc", "--auto", "--quiet")
+	if err != nil {
+		m.clearLeftovers()
+	}
 	return err
 }
 

@@ -83,6 +83,10 @@ type looker struct {
 // withLooker runs body on a repository's mirror. That is only a cache: if it is
 // to blame for a failure, it is fetched again and body gets a second try.
 func (w *Watcher) withLooker(ctx context.Context, repo store.Repo, mark store.Mark, policy decide.Policy, body func(looker) error) error {
+	return w.use(repo.ID, func() error { return w.lookTwice(ctx, repo, mark, policy, body) })
+}
+
+func (w *Watcher) lookTwice(ctx context.Context, repo store.Repo, mark store.Mark, policy decide.Policy, body func(looker) error) error {
 	m := w.mirror(repo.ID)
 	if err := w.catchUpMirror(ctx, repo, mark); err != nil {
 		return err

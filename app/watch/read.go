@@ -43,7 +43,7 @@ func (w *Watcher) read(ctx context.Context, v *visit, known, want []string, poli
 // gate returns the gate of one track, with a repository's cache.
 func (w *Watcher) gate(t track, repo int64) scan.Gate {
 	gate := w.Gate.Part(t.scanners...)
-	gate.CacheDir = filepath.Join(w.DataDir, "cache", folder(repo))
+	gate.CacheDir = filepath.Join(w.DataDir, cacheName(repo))
 	return gate
 }
 

@@ -28,6 +28,8 @@ type visit struct {
 	// refs is keyed by safeRef.
 	refs   map[string]string
 	pinned []string
+	// listed has a target's refs as they were before any fetch.
+	listed map[string]string
 }
 
 // locate begins a visit. It asks GitHub each time, because a name may have passed
@@ -35,7 +37,7 @@ type visit struct {
 func (w *Watcher) locate(ctx context.Context, stored store.Repo) (v *visit, err error) {
 	v = &visit{mirror: w.mirror(stored.ID)}
 	if stored.IsTarget() {
-		v.repo, v.remote, err = w.locateTarget(ctx, stored)
+		err = w.locateTarget(ctx, stored, v)
 	} else {
 		v.repo, v.remote, err = w.locateOnGitHub(ctx, stored)
 	}
@@ -90,16 +92,15 @@ func githubFacts(r github.Repo, asked time.Time) store.Repo {
 	}
 }
 
-func (w *Watcher) locateTarget(ctx context.Context, stored store.Repo) (store.Repo, mirror.Remote, error) {
+func (w *Watcher) locateTarget(ctx context.Context, stored store.Repo, v *visit) error {
 	i := slices.IndexFunc(w.Targets, func(t mirror.Remote) bool { return targetID(t) == stored.ID })
 	if i < 0 {
-		return store.Repo{}, mirror.Remote{}, errUnwatched
+		return errUnwatched
 	}
-	remote := w.Targets[i]
-	repo := targetFacts(remote, time.Now())
-	listing, err := remote.List(ctx)
-	repo.DefaultBranch = safeRef(defaultOf(listing, stored.DefaultBranch, remote.Local()))
-	return repo, remote, err
+	v.repo, v.remote = targetFacts(w.Targets[i], time.Now()), w.Targets[i]
+	listing, err := v.remote.List(ctx)
+	v.repo.DefaultBranch, v.listed = safeRef(defaultOf(listing, stored.DefaultBranch, v.remote.Local())), safeRefs(listing.Refs)
+	return err
 }
 
 // defaultOf chooses a target's default branch, given the last choice. Any branch,

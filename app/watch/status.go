@@ -98,6 +98,9 @@ func (s *Status) findProblems(tx *store.Tx, repos []store.Repo, serving bool) ma
 	if !serving {
 		const stopped = "secrevd serve is not running, so nothing pushed since these times has been read"
 		add(stopped, stopped)
+	} else if len(tx.Processes()) == 0 && len(tx.Enrolled()) > 0 {
+		const stuck = "secrevd serve has written nothing to the store for over a minute, so no push is being read; its disk may be full"
+		add(stuck, stuck)
 	}
 	if n := tx.StrayHints(); n > 0 {
 		add(decide.Plural(n, "delivery")+" about repositories not yet listed", "there are deliveries about repositories not yet listed")

@@ -46,6 +46,9 @@ func (w *Watcher) sync(ctx context.Context, id int64) (queue.Next, error) {
 	}); err != nil || v.repo.State == store.Skipped {
 		return queue.Next{}, err
 	}
+	if w.dormant(ctx, v, began) {
+		return w.nextPoll(stored), nil
+	}
 	if err := w.fetch(ctx, v); err != nil {
 		return queue.Next{}, err
 	}
@@ -65,10 +68,14 @@ func (w *Watcher) sync(ctx context.Context, id int64) (queue.Next, error) {
 	if err := v.mirror.Tidy(ctx); err != nil && ctx.Err() == nil {
 		w.Log.Warn("cannot repack a mirror", "repo", v.repo.Name, "error", err)
 	}
-	if stored.IsTarget() && !w.Night.Alone {
-		return queue.Next{At: time.Now().Add(min(w.TargetsEvery, catchUp)), Lane: queue.Poll}, nil
+	return w.nextPoll(stored), nil
+}
+
+func (w *Watcher) nextPoll(repo store.Repo) queue.Next {
+	if repo.IsTarget() && !w.Night.Alone {
+		return queue.Next{At: time.Now().Add(min(w.TargetsEvery, catchUp)), Lane: queue.Poll}
 	}
-	return queue.Next{}, nil
+	return queue.Next{}
 }
 
 // outOfReach handles a repository that GitHub will not show us. The listing

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"secrev/app/alarm"
+	"secrev/app/disk"
 	"secrev/app/github"
 	"secrev/app/queue"
 	"secrev/app/store"
@@ -58,7 +59,9 @@ type Config struct {
 	Gate    scan.Gate
 	// DataDir gets the folders mirrors, cache and reports.
 	DataDir string
-	Targets []mirror.Remote
+	// DiskLimit bounds those, in bytes. If it is 0, the default does.
+	DiskLimit int64
+	Targets   []mirror.Remote
 	// SkipFile names the repositories to leave alone. It is read anew for each listing.
 	SkipFile string
 	Night    NightConfig
@@ -77,17 +80,20 @@ type Watcher struct {
 	tracks  tracks
 	github  atomic.Pointer[github.Client]
 	mirrors sync.Map
+	disk    *disk.Keeper
+	// unwritable has the error of the last try at a write, if that failed.
+	unwritable atomic.Pointer[error]
 }
 
 // New returns a watcher whose jobs c.Queue runs.
 func New(c Config) *Watcher {
-	w := &Watcher{Config: c, tracks: tracksOf(c.Gate.Scanners, c.Tier2.On())}
-	c.Queue.Handle(kindSync, obeyLimits(w.sync))
-	c.Queue.Handle(kindBacklog, obeyLimits(w.backlog))
+	w := &Watcher{Config: c, tracks: tracksOf(c.Gate.Scanners, c.Tier2.On()), disk: disk.New(c.DataDir, c.DiskLimit)}
+	c.Queue.Handle(kindSync, obeyLimits(w.using(w.sync)))
+	c.Queue.Handle(kindBacklog, obeyLimits(w.using(w.backlog)))
 	c.Queue.Handle(kindCheck, obeyLimits(w.check))
-	c.Queue.Handle(kindSurvey, obeyLimits(w.survey))
+	c.Queue.Handle(kindSurvey, obeyLimits(w.using(w.survey)))
 	c.Queue.Handle(kindReview, obeyLimits(w.reviewPush))
-	c.Queue.Handle(kindDetails, w.details)
+	c.Queue.Handle(kindDetails, w.using(w.details))
 	c.Queue.Handle(kindAudit, w.audit)
 	c.Queue.Handle(kindAdvisories, w.advisories)
 	c.Queue.Handle(kindInventory, obeyLimits(w.inventory))
@@ -168,7 +174,7 @@ func (w *Watcher) Hint(ctx context.Context, h store.Hint) (fresh bool, err error
 }
 
 func (w *Watcher) mirror(repo int64) *mirror.Mirror {
-	m, _ := w.mirrors.LoadOrStore(repo, mirror.New(filepath.Join(w.DataDir, "mirrors", folder(repo)+".git")))
+	m, _ := w.mirrors.LoadOrStore(repo, mirror.New(filepath.Join(w.DataDir, mirrorName(repo))))
 	return m.(*mirror.Mirror)
 }
 
