@@ -7,7 +7,7 @@ const (
 
 var ofTheApp = []mutation{
 	{"skip-signature", "a delivery needs the right signature",
-		"handlers/webhook.go", "github.ValidateSignature(signature, body, []byte(secret)) != nil", "false",
+		"handlers/webhook.go", "github.ValidateSignature(signature, body, []byte(secret)) == nil", "true",
 		"handlers", "TestDeliveriesThatStartNoJob", "wrong secret: got 202"},
 	{"drop-repository", "every repository that GitHub lists is kept",
 		"app/github/app.go", "return list.repos, nil", "return list.repos[min(len(list.repos), 1):], nil",
