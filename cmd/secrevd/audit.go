@@ -31,7 +31,7 @@ argue the top three, and ask the approver to decide. It is advisory, and changes
 Exit codes: 0 it is complete, whatever it found; 2 wrong usage or settings; 3 it stopped early.`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if r.Target, r.By = args[0], operatorName(); cmd.Flags().Changed("budget") {
+			if r.Target, r.By = args[0], systemUser(); cmd.Flags().Changed("budget") {
 				amount, err := app.Dollars("--budget", budget)
 				if r.Cap = &amount; err != nil {
 					return err

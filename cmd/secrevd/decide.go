@@ -3,8 +3,6 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"os"
-	"os/user"
 
 	"github.com/spf13/cobra"
 
@@ -28,7 +26,7 @@ func decideCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if d.Finding, d.Confirm, d.By = args[1], args[2] == "confirm", cmp.Or(d.By, operatorName()); !d.Confirm && args[2] != "reject" {
+			if d.Finding, d.Confirm, d.By = args[1], args[2] == "confirm", cmp.Or(d.By, systemUser()); !d.Confirm && args[2] != "reject" {
 				return fmt.Errorf("%q is neither confirm nor reject", args[2])
 			}
 			setting, err := env.Load()
@@ -45,7 +43,7 @@ func decideCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&d.Why, "why", "", "what you checked (required)")
-	cmd.Flags().StringVar(&d.By, "by", "", "who decided (default: your login name)")
+	cmd.Flags().StringVar(&d.By, "by", "", "who decided (default: the account that runs this)")
 	return cmd
 }
 
@@ -55,12 +53,4 @@ func decisionLine(d store.Decision) string {
 		verb = "confirmed"
 	}
 	return decide.Printable(scan.Redact(d.By) + " " + verb + " " + d.Finding)
-}
-
-// operatorName names whoever runs the command.
-func operatorName() string {
-	if u, err := user.Current(); err == nil {
-		return u.Username
-	}
-	return fmt.Sprint("uid ", os.Getuid())
 }

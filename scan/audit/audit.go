@@ -92,7 +92,7 @@ type job struct {
 	adr         adr
 	secrec      lane
 	findings    lane
-	scanrec     scanrec.Record
+	scanrec     scanRecord
 	register    register
 	prosecution side[Prosecution]
 	defence     side[Defence]
@@ -180,6 +180,12 @@ func once[T interface{ Markdown() string }](j *job, into *T, produce func(contex
 	}
 }
 
-func (j *job) scan(ctx context.Context) (scanrec.Record, error) {
-	return scanrec.Run(ctx, scanrec.Input{Gate: j.Gate, Snapshot: j.Snapshot, Tree: j.tree, Policy: j.Policy, Repo: j.Repo, Box: j.box, NoBox: j.noBox})
+// A scanRecord is the lane that has no model.
+type scanRecord struct{ scanrec.Record }
+
+func (r scanRecord) Markdown() string { return defuse(r.Record.Markdown()) }
+
+func (j *job) scan(ctx context.Context) (scanRecord, error) {
+	r, err := scanrec.Run(ctx, scanrec.Input{Gate: j.Gate, Snapshot: j.Snapshot, Tree: j.tree, Policy: j.Policy, Repo: j.Repo, Box: j.box, NoBox: j.noBox})
+	return scanRecord{r}, err
 }

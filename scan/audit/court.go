@@ -120,8 +120,8 @@ func (j *job) defend(ctx context.Context) (side[Defence], error) {
 		}
 		c = Defence{Finding: e.ID, Argument: d.say(answer.Argument), Guards: d.points(ctx, answer.Guards), Basis: Asserted}
 		c.Reproduction, err = d.reproduce(ctx, answer.Command, e.span())
-		// One invented guard, or one command that shows nothing, spoils the rest.
-		spoiled := slices.ContainsFunc(c.Guards, func(g Point) bool { return g.Flaw != "" }) || c.Reproduction != nil && c.Reproduction.With != nil && !c.Reproduction.Holds
+		// One invented guard spoils the rest.
+		spoiled := slices.ContainsFunc(c.Guards, func(g Point) bool { return g.Flaw != "" })
 		switch {
 		case answer.Concede:
 			c.Basis = Conceded
