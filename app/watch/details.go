@@ -23,8 +23,6 @@ const (
 	detailsAtOnce = 10
 	// detailsLimit is how long a run may read for one commit.
 	detailsLimit = 3 * time.Minute
-	// detailsAfter keeps a run out of the way of the alarm that asked for it.
-	detailsAfter = 5 * time.Second
 	// detailsRetry is how soon a view may ask again for what could not be read.
 	detailsRetry = time.Minute
 )
@@ -67,7 +65,8 @@ func (w *Watcher) planDetails(tx *store.Tx, repo int64, entries []alarm.Entry) {
 	for _, e := range entries[:min(len(entries), detailsAtOnce)] {
 		tx.WantDetail(repo, e.ID)
 	}
-	tx.OweBy(store.Task{Kind: kindDetails, Subject: repo}, store.Aside, tx.Now.Add(detailsAfter))
+	// It gets its job at the queue's next look, behind the alarm's.
+	tx.Owe(store.Task{Kind: kindDetails, Subject: repo}, store.Aside, false)
 }
 
 // details makes some of a repository's wanted details. What it cannot read it
