@@ -25,7 +25,7 @@ func (s *Settings) loadSignIn(get env.Lookup, app github.Credentials) (err error
 	return nil
 }
 
-// OpenSignIn returns what checks tokens and sessions. A process that serves pages calls it, once.
+// OpenSignIn returns what checks tokens and sessions. A process that serves HTTP calls it, once.
 func (a *App) OpenSignIn(ctx context.Context) (*access.Keeper, error) {
 	a.keeper = access.NewKeeper(a.store, a.settings.Admins, a.Log)
 	return a.keeper, a.signInWithGitHub(ctx, a.settings.clientID, a.settings.clientSecret)
@@ -39,6 +39,9 @@ func (a *App) signInWithGitHub(ctx context.Context, clientID, clientSecret strin
 		ServerURL: a.settings.ServerURL, APIURL: a.settings.APIURL, ClientID: clientID, ClientSecret: clientSecret,
 	})
 }
+
+// FirstToken is that of the Keeper from OpenSignIn.
+func (a *App) FirstToken(ctx context.Context) (string, error) { return a.keeper.FirstToken(ctx) }
 
 // SignOut ends every session of a GitHub user.
 func (a *App) SignOut(ctx context.Context, user int64) error { return a.keeper.CloseAll(ctx, user) }

@@ -11,7 +11,7 @@ import (
 	"secrev/handlers/signin"
 )
 
-// newRoutes returns the App's HTTP, for browsers that reach it at baseURL, and says how to sign in.
+// newRoutes returns the App's HTTP, for browsers that reach it at baseURL.
 func newRoutes(ctx context.Context, service *app.App, setup *handlers.Setup, baseURL string) (http.Handler, error) {
 	keeper, err := service.OpenSignIn(ctx)
 	if err != nil {
@@ -21,17 +21,20 @@ func newRoutes(ctx context.Context, service *app.App, setup *handlers.Setup, bas
 	if err != nil {
 		return nil, fmt.Errorf("SECREV_PUBLIC_URL: %w", err)
 	}
-	switch token, err := keeper.FirstToken(ctx); {
-	case err != nil:
-		return nil, err
-	case token != "":
-		fmt.Fprintf(os.Stderr, "\nThe dashboard is at %s/. Sign in with this token, which is shown only once:\n\n    %s\n\n"+
-			"secrevd token replaces it.\n\n", baseURL, token)
-	default:
-		service.Log.Info("dashboard", "address", baseURL+"/")
-	}
 	return handlers.NewRouter(handlers.Routes{
 		Service: service, Log: service.Log, Setup: setup, Guard: guard,
 		Dashboard: http.NotFoundHandler(),
 	}), nil
+}
+
+// announceDashboard says where it is, and at a first start without GitHub sign-in prints its token.
+func announceDashboard(ctx context.Context, service *app.App, baseURL string) error {
+	token, err := service.FirstToken(ctx)
+	if token == "" {
+		service.Log.Info("dashboard", "address", baseURL+"/")
+		return err
+	}
+	fmt.Fprintf(os.Stderr, "\nThe dashboard is at %s/. Sign in with this token, which is shown only once:\n\n    %s\n\n"+
+		"secrevd token replaces it.\n\n", baseURL, token)
+	return nil
 }

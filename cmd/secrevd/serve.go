@@ -69,6 +69,8 @@ func serve(ctx context.Context) (err error) {
 
 	if settings.Role == app.Worker {
 		server.Handler = handlers.ForWorker(server.Handler)
+	} else if err := announceDashboard(ctx, service, baseURL); err != nil {
+		return err
 	}
 
 	group, running := errgroup.WithContext(ctx)
