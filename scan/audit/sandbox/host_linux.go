@@ -14,6 +14,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -109,11 +110,13 @@ func (h *host) execute(ctx context.Context, command string, files []file, l Limi
 	if err := unix.CloseRange(3, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC); err != nil {
 		return end, fmt.Errorf("closing descriptors, which takes Linux 5.11: %w", err)
 	}
-	err = unprivileged(h.system.bound, func(sources []string, attr *unix.SysProcAttr) error {
+	err = unprivileged(h.system.bound, func(sources []string, user *syscall.Credential) error {
 		ctx, stop := context.WithCancelCause(ctx)
 		defer stop(nil)
 		cmd := exec.CommandContext(ctx, h.bwrap, h.arguments(sources, command, files, l)...)
-		cmd.Dir, cmd.Env, cmd.SysProcAttr = "/", []string{}, attr
+		cmd.Dir, cmd.Env, cmd.SysProcAttr = "/", []string{}, &unix.SysProcAttr{Setpgid: true, Credential: user}
+		// Killed alone just after it forks, bubblewrap would leave a child that waits for it for ever.
+		cmd.Cancel = func() error { return unix.Kill(-cmd.Process.Pid, unix.SIGKILL) }
 		end, err = h.supervise(ctx, stop, cmd, files, l)
 		return err
 	})

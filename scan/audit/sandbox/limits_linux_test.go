@@ -18,8 +18,11 @@ import (
 )
 
 func TestLimitOnTime(t *testing.T) {
-	r := run(t, limited(t, sandbox.Limits{Time: 300 * time.Millisecond}), "sleep 300")
-	gittest.Same(t, "run", r, sandbox.Run{Command: "sleep 300", Exit: 137, TimedOut: true, Stopped: "it passed the limit on time"})
+	// The shorter ones end a sandbox that is still being made.
+	for _, limit := range []time.Duration{1, 5, 20, 300} {
+		r := run(t, limited(t, sandbox.Limits{Time: limit * time.Millisecond}), "sleep 300")
+		gittest.Same(t, "run", []any{r.Exit, r.TimedOut, r.Stopped}, []any{137, true, "it passed the limit on time"})
+	}
 }
 
 func TestLimitOnMemory(t *testing.T) {

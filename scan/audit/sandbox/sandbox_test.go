@@ -75,7 +75,7 @@ func TestNothingOfOursIsInherited(t *testing.T) {
 	t.Setenv("PLANTED", "by the test")
 	box := limited(t, sandbox.Limits{})
 	prints(t, box, "env | cut -d= -f1 | grep -v RUSTUP_HOME | LC_ALL=C sort | xargs",
-		"CARGO_NET_OFFLINE GOPROXY GOTOOLCHAIN HOME LANG NO_COLOR PATH PWD PYTHONHASHSEED SHLVL _ npm_config_offline\n")
+		"CARGO_NET_OFFLINE GOPROXY GOTOOLCHAIN HOME LANG NO_COLOR PATH PWD PYTHONHASHSEED RUSTUP_AUTO_INSTALL SHLVL _ npm_config_offline\n")
 	prints(t, box, "cat /proc/[0-9]*/environ 2>/dev/null | grep -ac PLANTED", "0\n")
 	prints(t, box, "ls /proc/$$/fd; ls -A ~; id -un", "0\n1\n2\nsandbox\n")
 	prints(t, box, "grep -E '^(CapEff|NoNewPrivs|Seccomp):' /proc/self/status | xargs", "CapEff: 0000000000000000 NoNewPrivs: 1 Seccomp: 2\n")

@@ -25,7 +25,7 @@ var programs = strings.Fields(`go python3 python pytest mypy pyright node npm np
 // environment is all that a command is told, besides PATH and where rustup is.
 var environment = []string{
 	"HOME=" + homeDir, "LANG=C.UTF-8", "NO_COLOR=1", "PYTHONHASHSEED=0",
-	"GOTOOLCHAIN=local", "GOPROXY=off", "CARGO_NET_OFFLINE=true", "npm_config_offline=true",
+	"GOTOOLCHAIN=local", "GOPROXY=off", "CARGO_NET_OFFLINE=true", "RUSTUP_AUTO_INSTALL=0", "npm_config_offline=true",
 }
 
 // A system is what a sandbox shows of the host, all of it read-only.
@@ -75,8 +75,9 @@ func survey(private []string) system {
 		}
 		if filepath.Base(target) == "rustup" {
 			home := rustupHome(program)
-			add(filepath.Join(home, "toolchains"))
-			add(filepath.Join(home, "settings.toml"))
+			for _, part := range []string{"toolchains", "update-hashes", "settings.toml"} {
+				add(filepath.Join(home, part))
+			}
 			s.env = append(s.env, "RUSTUP_HOME="+home)
 		}
 		if s.shows(target) {

@@ -16,7 +16,7 @@ const nobody = 65534
 
 // unprivileged calls start on a thread of its own, whose end kills what it
 // started. start is given where to find each of paths, and who to run as.
-func unprivileged(paths []string, start func(sources []string, attr *unix.SysProcAttr) error) error {
+func unprivileged(paths []string, start func(sources []string, user *syscall.Credential) error) error {
 	done := make(chan error)
 	go func() {
 		// The thread is not unlocked, so it ends with this goroutine, and its mounts with it.
@@ -34,7 +34,7 @@ func unprivileged(paths []string, start func(sources []string, attr *unix.SysPro
 				done <- fmt.Errorf("root could not hand over to nobody (%w); run secrevd as an ordinary user", err)
 				return
 			}
-			done <- start(sources, &unix.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}})
+			done <- start(sources, &syscall.Credential{Uid: nobody, Gid: nobody})
 		}
 	}()
 	return <-done

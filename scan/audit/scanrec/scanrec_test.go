@@ -137,7 +137,7 @@ func TestTypeChecksRunInTheSandbox(t *testing.T) {
 	gittest.Same(t, "checks", lines(r.Checks[3:6]...), want)
 	holds(t, r.Checks[3].Run.Output, `cannot use "text"`)
 	if _, err := exec.LookPath("phpstan"); err != nil {
-		gittest.Same(t, "absent tool", lines(r.Checks[6]), []string{"type check: PHPStan in php | could not run | phpstan is not installed where the sandbox can use it"})
+		gittest.Same(t, "absent tool", lines(r.Checks[6]), []string{"type check: PHPStan in php | could not run | phpstan is not installed where the sandbox can use it | cd './php' && phpstan --version | 127"})
 	}
 }
 

@@ -41,17 +41,21 @@ func (p project) check(ctx context.Context, in Input) Check {
 	if in.Box == nil {
 		return Check{Status: CouldNotRun, Detail: cmp.Or(in.NoBox, sandbox.ErrUnavailable).Error()}
 	}
-	program, _, _ := strings.Cut(p.command, " ")
-	if found, err := in.Box.Run(ctx, "command -v "+program); err != nil {
-		return Check{Status: CouldNotRun, Detail: err.Error()}
-	} else if found.Exit != 0 {
-		return Check{Status: CouldNotRun, Detail: cmp.Or(found.Stopped, program+" is not installed where the sandbox can use it")}
-	}
-	command := p.command
+	enter := ""
 	if p.folder != "." {
-		command = "cd './" + strings.ReplaceAll(p.folder, "'", `'\''`) + "' && " + command
+		enter = "cd './" + strings.ReplaceAll(p.folder, "'", `'\''`) + "' && "
 	}
-	run, err := in.Box.Run(ctx, command)
+	// A shim can be there without its program, and would pass for a check that failed.
+	program, _, _ := strings.Cut(p.command, " ")
+	ask := " --version"
+	if program == "go" {
+		ask = " version"
+	}
+	run, err := in.Box.Run(ctx, enter+program+ask)
+	starts := run.Exit == 0
+	if err == nil && starts {
+		run, err = in.Box.Run(ctx, enter+p.command)
+	}
 	if err != nil {
 		return Check{Status: CouldNotRun, Detail: err.Error()}
 	}
@@ -60,6 +64,8 @@ func (p project) check(ctx context.Context, in Input) Check {
 	switch {
 	case run.Stopped != "":
 		check.Detail = run.Stopped
+	case !starts:
+		check.Detail = program + " is not installed where the sandbox can use it"
 	case run.Exit == 0:
 		check.Status, check.Detail = Ran, "passed"
 	case run.Exit == 127:
@@ -69,7 +75,7 @@ func (p project) check(ctx context.Context, in Input) Check {
 	default:
 		check.Status, check.Detail = Ran, "failed"
 	}
-	if omitted := len(in.Box.Omitted()); omitted > 0 {
+	if omitted := len(in.Box.Omitted()); omitted > 0 && starts {
 		check.Detail += "; the copy lacks " + decide.Plural(omitted, "binary or oversize file")
 	}
 	if lines := strings.SplitAfter(strings.TrimSuffix(run.Output, "\n"), "\n"); len(lines) > tailLines {

@@ -1,0 +1,12 @@
+package main
+
+const sandbox = "scan/audit/sandbox"
+
+var ofTheSandbox = []mutation{
+	{"shared-network", "a sandboxed command has no network",
+		sandbox + "/host_linux.go", `"--unshare-all",`, `"--unshare-all", "--share-net",`,
+		sandbox, "TestAListenerOutsideCannotBeReached", "Connection refused"},
+	{"blank-file-counts", "a command that only notices a missing file is no oracle",
+		sandbox + "/reproduce.go", "range controls(cited.Text, scan.Classify(cited.Item))", "range controls(cited.Text, scan.Classify(cited.Item))[:0]",
+		sandbox, "TestOnlyWhatAFileDoesIsAnOracle", "only notices that the file is there"},
+}
