@@ -19,6 +19,7 @@ import (
 	"secrev/app/access"
 	"secrev/app/github"
 	"secrev/app/store"
+	"secrev/internal/pgtest"
 	"secrev/internal/standin"
 )
 
@@ -47,8 +48,12 @@ func (s *site) must(err error) {
 func newSite(t *testing.T, admins string) *site {
 	t.Parallel()
 	s := &site{T: t, dir: t.TempDir()}
+	where := s.dir
+	if pgtest.Chosen() {
+		where = pgtest.Database(t)
+	}
 	var err error
-	s.store, err = store.Create(t.Context(), s.dir)
+	s.store, err = store.Create(t.Context(), where)
 	s.must(err)
 	t.Cleanup(func() {
 		s.must(s.store.Close())
