@@ -2,6 +2,7 @@ package mirror
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -36,13 +37,22 @@ func (r *Repo) Compare(ctx context.Context, base, tip string) (*Snapshot, error)
 	if base == "" {
 		var err error
 		step.After, err = r.wholeTree(ctx, tip)
-		return s, err
+		return s.unlessRefused(err)
 	}
 	changes, err := r.diff(ctx, base, tip)
 	for _, c := range changes {
 		step.add(c)
 	}
 	step.parents = []string{base}
+	return s.unlessRefused(err)
+}
+
+// unlessRefused leaves a limit for Comparisons to report, and so makes it each
+// scanner's gap: no second try or fresh mirror would get past it.
+func (s *Snapshot) unlessRefused(err error) (*Snapshot, error) {
+	if errors.Is(err, ErrOversize) {
+		s.refused, err = fmt.Errorf("the tree of %s was not read: %w", s.Steps[0].Commit, err), nil
+	}
 	return s, err
 }
 
@@ -94,6 +104,9 @@ func (r *Repo) MergeBase(ctx context.Context, tip string, others ...string) stri
 // Comparisons returns the snapshot's tips: one for each commit that no other of
 // its commits follows, and for a whole history the tree of HEAD.
 func (s *Snapshot) Comparisons(ctx context.Context) ([]Comparison, error) {
+	if s.refused != nil {
+		return nil, s.refused
+	}
 	if s.head != "" {
 		c, err := s.compare(ctx, s.head, nil)
 		return []Comparison{c}, err

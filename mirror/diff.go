@@ -1,6 +1,7 @@
 package mirror
 
 import (
+	"cmp"
 	"context"
 	"strings"
 )
@@ -56,10 +57,12 @@ func (s *Step) add(c change) {
 // diff compares a commit or tree with another, or with the index if to is empty.
 func (r *Repo) diff(ctx context.Context, from, to string) ([]change, error) {
 	args := append(append([]string{"diff-tree"}, rawDiff...), from, to, "--")
+	spans := []span{{to, []string{from}}}
 	if to == "" {
+		spans = nil
 		args = append(append([]string{"diff-index", "--cached", "--ita-invisible-in-index"}, rawDiff...), from, "--")
 	}
-	out, err := r.git.run(ctx, nil, args...)
+	out, err := r.unfold(ctx, spans, nil, args...)
 	if err != nil {
 		return nil, err
 	}
@@ -73,11 +76,11 @@ func (r *Repo) diff(ctx context.Context, from, to string) ([]change, error) {
 // diffSteps fills in what each commit changes. It returns how many of the
 // steps are known to be whole, which is all of them unless git failed.
 func (r *Repo) diffSteps(ctx context.Context, steps []Step) (int, error) {
-	commits := make([]string, len(steps))
+	commits, spans := make([]string, len(steps)), make([]span, len(steps))
 	for i, step := range steps {
-		commits[i] = step.Commit
+		commits[i], spans[i] = step.Commit, span{step.Commit, step.parents}
 	}
-	out, err := r.git.run(ctx, commits, append([]string{"diff-tree", "--stdin", "--root", "--always", "-c", "-t"}, rawDiff...)...)
+	out, err := r.unfold(ctx, spans, commits, append([]string{"diff-tree", "--stdin", "--root", "--always", "-c", "-t"}, rawDiff...)...)
 	begun := 0
 	for records := out.records("\x00"); len(records) > 0; {
 		switch {
@@ -89,7 +92,7 @@ func (r *Repo) diffSteps(ctx context.Context, steps []Step) (int, error) {
 			steps[begun-1].add(parseChange(records[0], records[1]))
 			records = records[2:]
 		default:
-			return max(begun-1, 0), gitError("diff-tree", out.stderr, errOutOfStep)
+			return max(begun-1, 0), cmp.Or(err, gitError("diff-tree", out.stderr, errOutOfStep))
 		}
 	}
 	if err == nil && (begun < len(steps) || len(out.said("error:")) > 0) {

@@ -70,6 +70,7 @@ const (
 	Damaged                  // a ref, commit or tree that cannot be read
 	Lost                     // a commit that the server no longer has
 	Unlisted                 // a folder that cannot be read, or an unmerged path
+	TooLarge                 // a commit or tree with more paths than the limit
 )
 
 // A Hole is a part of the population that could not be listed.
@@ -96,6 +97,8 @@ type Snapshot struct {
 	root string
 	// head is the commit whose tree stands for a whole history.
 	head string
+	// refused says why a comparison was not listed.
+	refused error
 }
 
 // Content is an item, open for reading. An error from Close means that what

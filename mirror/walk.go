@@ -2,6 +2,7 @@ package mirror
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"runtime"
 	"slices"
@@ -14,8 +15,12 @@ const mostHoles = 20
 
 // damaged records a hole, once for each commit.
 func (s *Snapshot) damaged(commit string, err error) {
-	if commit == "" || !slices.ContainsFunc(s.Holes, func(h Hole) bool { return h.Commit == commit && h.Kind == Damaged }) {
-		s.Holes = append(s.Holes, Hole{Kind: Damaged, Commit: commit, Detail: err.Error()})
+	kind := Damaged
+	if errors.Is(err, ErrOversize) {
+		kind = TooLarge
+	}
+	if commit == "" || !slices.ContainsFunc(s.Holes, func(h Hole) bool { return h.Commit == commit && h.Kind == kind }) {
+		s.Holes = append(s.Holes, Hole{Kind: kind, Commit: commit, Detail: err.Error()})
 	}
 }
 
@@ -110,14 +115,17 @@ func (s *Snapshot) fill(ctx context.Context, steps []Step) {
 			return
 		}
 		step := &steps[whole]
-		if len(s.Holes) >= mostHoles {
+		if len(s.Holes) >= mostHoles || errors.Is(err, errLongListing) {
 			s.damaged(step.Commit, fmt.Errorf("%d commits from here on were not read: %w", len(steps)-whole, err))
 			return
 		}
 		if _, err := s.repo.diffSteps(ctx, steps[whole:whole+1]); err != nil {
-			s.damaged(step.Commit, err)
-			step.Before = nil
-			step.After, _ = s.repo.wholeTree(ctx, step.Commit) // The hole covers this too.
+			var unlisted error
+			step.After, unlisted = s.repo.wholeTree(ctx, step.Commit)
+			// A commit that deletes more than the limit hides nothing, once all that it keeps is read.
+			if step.Before = nil; unlisted != nil || !errors.Is(err, ErrOversize) {
+				s.damaged(step.Commit, err)
+			}
 		}
 		steps = steps[whole+1:]
 	}

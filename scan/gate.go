@@ -107,7 +107,7 @@ func (g Gate) Run(ctx context.Context, snapshot *mirror.Snapshot, policy decide.
 
 var holeRules = map[mirror.HoleKind]string{
 	mirror.Shallow: decide.RuleShallow, mirror.Damaged: decide.RuleDamaged,
-	mirror.Lost: decide.RuleLostCommit, mirror.Unlisted: decide.RuleUnlisted,
+	mirror.Lost: decide.RuleLostCommit, mirror.Unlisted: decide.RuleUnlisted, mirror.TooLarge: string(decide.Oversize),
 }
 
 func gaps(holes []mirror.Hole, policy decide.Policy) []decide.Finding {

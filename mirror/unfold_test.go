@@ -1,0 +1,71 @@
+package mirror
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+
+	"secrev/internal/gittest"
+)
+
+func TestATreeOfBillionsIsAHoleAndItsNeighboursAreRead(t *testing.T) {
+	t.Parallel()
+	r := gittest.New(t)
+	first := r.Commit("one", files{"a": "1"})
+	bomb := gittest.CommitTree(r, gittest.Unfolding(t, r, "x", 100, 100, 100, 100, 100))
+	last := r.Commit("two", files{"b": "2"})
+	s := history(t, r)
+	if len(s.Holes) != 1 || s.Holes[0].Kind != TooLarge || s.Holes[0].Commit != bomb || !strings.Contains(s.Holes[0].Detail, "2 million files") {
+		t.Errorf("want one hole at %s, got %+v", bomb, s.Holes)
+	}
+	same(t, "before it", describe(t, s, s.Steps[0].After), []string{"a=1", "commit one"})
+	same(t, "after it", describe(t, s, s.Steps[2].After), []string{"a=1", "b=2", "commit two"})
+
+	for _, base := range []string{"", first} {
+		compared, err := s.repo.Compare(t.Context(), base, bomb)
+		gittest.Check(t, err)
+		if _, err := compared.Comparisons(t.Context()); !errors.Is(err, ErrOversize) {
+			t.Errorf("beside %q: got %v", base, err)
+		}
+	}
+	across, err := s.repo.Compare(t.Context(), first, last)
+	gittest.Check(t, err)
+	same(t, "across it", describe(t, s, across.Steps[0].After), []string{"b=2"})
+}
+
+func TestMeasureCountsWhatGitLists(t *testing.T) {
+	t.Parallel()
+	r := gittest.New(t)
+	r.Commit("one", files{"a": "1", "a.b/c": "1", "d/e/f": "1", "d/g": "1", "same/x": "1", "h": "1"})
+	r.Remove("d/e")
+	r.Remove("h")
+	r.Commit("two", files{"a": "2", "d/e": "now a file", "h/i": "now a folder", "twin/x": "1", "deep/twin/x": "1"})
+	repo := history(t, r).repo
+	for _, from := range []string{r.ID("HEAD~^{tree}"), r.Git("hash-object", "-w", "-t", "tree", "/dev/null")} {
+		var want extent
+		for path := range strings.Lines(r.Git("diff-tree", "-r", "-t", "--name-only", from, "HEAD")) {
+			want = extent{want.entries + 1, want.bytes + int64(len(strings.TrimSpace(path)))}
+		}
+		m := measurer{repo: repo, known: map[treePair]extent{}}
+		gittest.Check(t, m.walk(t.Context(), treePair{from, r.ID("HEAD^{tree}")}, 0, 0))
+		same(t, "extent", m.total, want)
+	}
+}
+
+func TestEachLimitOnATreeIsNamed(t *testing.T) {
+	t.Parallel()
+	r := gittest.New(t)
+	r.Commit("one", files{"a": "1"})
+	repo := history(t, r).repo
+	for want, levels := range map[string][]int{
+		"":                  {999, 2000},
+		"2 million files":   {1000, 2000},
+		"more than 256 MiB": append([]int{1000, 1000}, slices.Repeat([]int{1}, 20)...),
+	} {
+		err := repo.measure(t.Context(), span{to: gittest.Unfolding(t, r, "x", levels...)})
+		if (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
+			t.Errorf("%v: want %q, got %v", levels, want, err)
+		}
+	}
+}
