@@ -2,6 +2,7 @@ package sandbox_test
 
 import (
 	"errors"
+	"strings"
 	"testing"
 
 	"secrev/internal/gittest"
@@ -38,16 +39,15 @@ func TestOnlyWhatAFileDoesIsAnOracle(t *testing.T) {
 		"grep -n eval greet.sh":               reads,
 		"cat greet.sh; no-such-program":       "could not find or start a program",
 	} {
-		t.Run(command, func(t *testing.T) {
-			r, err := box.Reproduce(t.Context(), command, "greet.sh")
-			gittest.Check(t, err)
-			holds(t, r.Why, why)
-			gittest.Same(t, "counts", r.Counts, why == counts)
-			if command == exploit {
-				gittest.Same(t, "with", r.With.Output, "hello injected\n")
-				holds(t, r.Without.Output, "No such file")
-			}
-		})
+		r, err := box.Reproduce(t.Context(), command, "greet.sh")
+		gittest.Check(t, err)
+		if !strings.Contains(r.Why, why) || r.Counts != (why == counts) {
+			t.Errorf("%s: counts=%t, %s; want %q", command, r.Counts, r.Why, why)
+		}
+		if command == exploit {
+			gittest.Same(t, "with", r.With.Output, "hello injected\n")
+			holds(t, r.Without.Output, "No such file")
+		}
 	}
 	for _, name := range []string{"absent.sh", "logo.png", ""} {
 		if _, err := box.Reproduce(t.Context(), exploit, name); !errors.Is(err, sandbox.ErrRefused) {
