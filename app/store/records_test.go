@@ -29,8 +29,8 @@ func on(t *testing.T, s *Store, days int, body func(*Tx)) {
 
 func between(from, to int) Period { return Period{noon.AddDate(0, 0, from), noon.AddDate(0, 0, to)} }
 
-func flaw(repo int64, id string) Finding {
-	return Finding{Repo: repo, Told: Untold, Finding: decide.Finding{
+func flaw(id string) Finding {
+	return Finding{Repo: 1, Told: Untold, Finding: decide.Finding{
 		ID: id, Kind: decide.Code, Title: "A flaw", Rule: "eval", Severity: decide.High, Places: []decide.Place{{Path: "a.py", Line: 4, Excerpt: "eval(x)"}},
 	}}
 }
@@ -51,14 +51,14 @@ func TestEventsOutliveTheirFindingFor400Days(t *testing.T) {
 	s := filledAt(t, pgtest.Where(t))
 	on(t, s, 0, func(tx *Tx) {
 		for _, id := range []string{"open", "mended", "back", "open"} {
-			tx.PutFinding(flaw(1, id))
+			tx.PutFinding(flaw(id))
 		}
-		tx.CloseFinding(flaw(1, "open")) // It has been seen since.
+		tx.CloseFinding(flaw("open")) // It has been seen since.
 		mend(tx, "mended")
 		mend(tx, "back")
 		tx.RecordNight(night.Summary{Facts: night.Facts{StartedAt: tx.Now}}, nil)
 	})
-	on(t, s, 1, func(tx *Tx) { tx.PutFinding(flaw(1, "back")) })
+	on(t, s, 1, func(tx *Tx) { tx.PutFinding(flaw("back")) })
 	on(t, s, 400, func(tx *Tx) {
 		tx.PruneRecords()
 		events := tx.Events(1, "mended")
@@ -79,7 +79,7 @@ func TestEventsArePagedWithinWholeDates(t *testing.T) {
 	for i, offset := range []time.Duration{-half - time.Millisecond, -half, 0, 3*half - time.Millisecond, 3 * half} {
 		on(t, s, 0, func(tx *Tx) {
 			tx.Now = tx.Now.Add(offset)
-			tx.PutFinding(flaw(1, fmt.Sprint(i)))
+			tx.PutFinding(flaw(fmt.Sprint(i)))
 		})
 	}
 	on(t, s, 0, func(tx *Tx) {
@@ -99,7 +99,7 @@ func TestEntryThatWaitedForAFindingKeepsItsAuthor(t *testing.T) {
 	})
 	on(t, s, 1, func(tx *Tx) {
 		for _, id := range []string{"a", "b", "c"} {
-			tx.PutFinding(flaw(1, id))
+			tx.PutFinding(flaw(id))
 		}
 		tx.By = "other"
 		tx.Lift("c")
@@ -118,7 +118,7 @@ func TestUpgradeGivesOpenFindingsTheirEvents(t *testing.T) {
 	to.files = earlier
 	must(t, old.migrate(t.Context(), to, true))
 	on(t, old, 0, func(tx *Tx) {
-		f := flaw(1, "a")
+		f := flaw("a")
 		f.Places = append(f.Places, decide.Place{Path: "b.py"})
 		tx.exec(`INSERT INTO findings VALUES (1, 'a', 'code', TRUE, 'alarmed', $1, 'null', $2, $2)`, asJSON{&f.Finding}, ms{&tx.Now})
 		tx.exec(`INSERT INTO suppressions VALUES ('a', 0, 'given before it was found', '', 1)`)
