@@ -80,16 +80,21 @@ func (r *Repo) diffSteps(ctx context.Context, steps []Step) (int, error) {
 	for i, step := range steps {
 		commits[i], spans[i] = step.Commit, span{step.Commit, step.parents}
 	}
-	out, err := r.unfold(ctx, spans, commits, append([]string{"diff-tree", "--stdin", "--root", "--always", "-c", "-t"}, rawDiff...)...)
+	args := []string{"diff-tree", "--stdin", "--root", "--always", "-c", "-t", "--format=%H %T", "--encoding=UTF-8"}
+	out, err := r.unfold(ctx, spans, commits, append(args, rawDiff...)...)
 	begun := 0
 	for records := out.records("\x00"); len(records) > 0; {
-		switch {
-		case begun < len(steps) && records[0] == commits[begun]:
-			steps[begun].After, steps[begun].Before, steps[begun].trees = nil, nil, nil
+		// A newline, or for a merge an empty record, stands between a commit and its changes.
+		meta := strings.TrimPrefix(records[0], "\n")
+		switch commit, tree, _ := strings.Cut(meta, " "); {
+		case meta == "":
+			records = records[1:]
+		case begun < len(steps) && commit == commits[begun]:
+			steps[begun].After, steps[begun].Before, steps[begun].trees = nil, nil, []string{tree}
 			begun++
 			records = records[1:]
-		case begun > 0 && len(records) >= 2 && strings.HasPrefix(records[0], ":"):
-			steps[begun-1].add(parseChange(records[0], records[1]))
+		case begun > 0 && len(records) >= 2 && strings.HasPrefix(meta, ":"):
+			steps[begun-1].add(parseChange(meta, records[1]))
 			records = records[2:]
 		default:
 			return max(begun-1, 0), cmp.Or(err, gitError("diff-tree", out.stderr, errOutOfStep))

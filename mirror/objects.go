@@ -23,6 +23,10 @@ type objects struct {
 	coming []string
 }
 
+// smallDeltaCache replaces git's 96 MiB, which it would spend longer filling than
+// it saves: the versions of a file are read one after another.
+const smallDeltaCache = "core.deltaBaseCacheLimit=16m"
+
 type batch struct {
 	cmd    *exec.Cmd
 	in     io.WriteCloser
@@ -46,7 +50,7 @@ func (o *objects) take() (*batch, error) {
 	}
 
 	// The process outlives any one caller's context; open watches that.
-	b := &batch{cmd: o.git.command(context.Background(), "cat-file", "--batch")}
+	b := &batch{cmd: o.git.command(context.Background(), "-c", smallDeltaCache, "cat-file", "--batch")}
 	var err error
 	if b.in, err = b.cmd.StdinPipe(); err != nil {
 		return nil, err

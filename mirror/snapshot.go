@@ -52,7 +52,7 @@ type Step struct {
 	parents []string
 	// tag is set for a tag, and for a tree or blob that is tagged directly.
 	tag bool
-	// trees holds the folders that a diff went through, until they are verified.
+	// trees holds the root and the folders that a diff went through, until they are verified.
 	trees []string
 }
 

@@ -139,7 +139,7 @@ func (s *Snapshot) checkTrees(ctx context.Context, steps []Step) {
 	}
 	var trees []string
 	for _, step := range steps {
-		trees = append(append(trees, step.Commit+"^{tree}"), step.trees...)
+		trees = append(trees, step.trees...)
 	}
 	switch err := s.repo.git.verify(ctx, trees); {
 	case err == nil:

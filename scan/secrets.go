@@ -1,14 +1,17 @@
 package scan
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
 	"io"
 	"os"
+	"path"
 	"runtime"
+	"slices"
+	"strings"
 	"sync"
-	"sync/atomic"
 
 	"secrev/decide"
 	"secrev/mirror"
@@ -31,26 +34,42 @@ func (Secrets) Reads(Kinds) bool { return true }
 
 func (Secrets) everyCommit() {}
 
-// Scan reads the items on every core.
+// Scan reads the items on every core. The versions of one path go to one worker,
+// the newest first: git stores each as a change to the next, and the search
+// skips what it has just seen.
 func (Secrets) Scan(ctx context.Context, job Job) ([]Outcome, error) {
+	outcomes := make([]Outcome, len(job.Items))
+	queue := make([]*Outcome, len(job.Items))
+	for i, item := range job.Items {
+		outcomes[i].Item, queue[i] = item, &outcomes[i]
+	}
+	if !job.Snapshot.Whole() {
+		slices.Reverse(queue)
+		slices.SortStableFunc(queue, func(a, b *Outcome) int {
+			return cmp.Or(strings.Compare(path.Base(a.Item.Path), path.Base(b.Item.Path)), strings.Compare(a.Item.Path, b.Item.Path))
+		})
+	}
 	// A worker may start a git process, which a few items do not repay.
 	const itemsPerWorker = 4
-	cores := min(runtime.GOMAXPROCS(0), len(job.Items)/itemsPerWorker+1)
-	// Runs are short enough that the workers end together.
-	run := min(len(job.Items)/(8*cores)+1, mirror.MaxExpected)
-	outcomes := make([]Outcome, len(job.Items))
-	var taken atomic.Int64
+	cores := min(runtime.GOMAXPROCS(0), len(queue)/itemsPerWorker+1)
+	var mu sync.Mutex
+	// Shares shrink, so that the workers end together.
+	take := func() (share []*Outcome) {
+		mu.Lock()
+		defer mu.Unlock()
+		n := min(len(queue)/(8*cores)+1, len(queue))
+		share, queue = queue[:n], queue[n:]
+		return share
+	}
 	var workers sync.WaitGroup
 	for range cores {
 		workers.Go(func() {
-			cursor := job.Snapshot.Cursor()
-			defer cursor.Close()
-			for ctx.Err() == nil {
-				from := int(taken.Add(int64(run))) - run
-				if from >= len(job.Items) {
-					return
+			w := &secretsWorker{Job: job, cursor: job.Snapshot.Cursor()}
+			defer w.cursor.Close()
+			for share := take(); len(share) > 0; share = take() {
+				for run := range slices.Chunk(share, mirror.MaxExpected) {
+					w.scanRun(ctx, run)
 				}
-				scanRun(ctx, job, cursor, job.Items[from:min(from+run, len(job.Items))], outcomes[from:])
 			}
 		})
 	}
@@ -58,60 +77,66 @@ func (Secrets) Scan(ctx context.Context, job Job) ([]Outcome, error) {
 	return outcomes, ctx.Err()
 }
 
+type secretsWorker struct {
+	Job
+	cursor *mirror.Cursor
+	series secrets.Series
+}
+
 // scanRun fills in the outcome of each item, from the cache if it can. The key
 // is the path, which decides rules and severity, and the content's hash: git's,
 // if there is one.
-func scanRun(ctx context.Context, job Job, cursor *mirror.Cursor, items []mirror.Item, outcomes []Outcome) {
-	var unread []mirror.Item
-	for i, item := range items {
-		if o, hit := job.Cache.Get(item.Path, item.Object); hit {
-			outcomes[i] = o
+func (w *secretsWorker) scanRun(ctx context.Context, run []*Outcome) {
+	unread := make([]mirror.Item, 0, len(run))
+	for _, o := range run {
+		if cached, hit := w.Cache.Get(o.Item.Path, o.Item.Object); hit {
+			cached.Item = o.Item
+			*o = cached
 		} else {
-			unread = append(unread, item)
+			unread = append(unread, o.Item)
 		}
 	}
-	cursor.Expect(unread)
-	for i, item := range items {
-		if !outcomes[i].Cached {
+	w.cursor.Expect(unread)
+	for _, o := range run {
+		if item := o.Item; !o.Cached {
 			err := ctx.Err()
 			if err == nil {
-				outcomes[i], err = scanItem(ctx, job, cursor, item)
+				*o, err = w.scanItem(ctx, item)
 			}
-			if err != nil {
-				outcomes[i].Bucket, outcomes[i].Detail = decide.Failed, err.Error()
+			if o.Item = item; err != nil {
+				o.Bucket, o.Detail = decide.Failed, err.Error()
 			}
 		}
-		outcomes[i].Item = item
-		job.Done()
+		w.Done()
 	}
 }
 
-func scanItem(ctx context.Context, job Job, cursor *mirror.Cursor, item mirror.Item) (Outcome, error) {
+func (w *secretsWorker) scanItem(ctx context.Context, item mirror.Item) (Outcome, error) {
 	digest := item.Object
-	content, err := cursor.Open(ctx, item)
+	content, err := w.cursor.Open(ctx, item)
 	if err != nil {
 		return Outcome{}, err
 	}
 	var reader io.Reader = content
 	sum := sha256.New()
 	file, onDisk := content.ReadCloser.(*os.File)
-	if onDisk && job.Cache != nil {
+	if onDisk && w.Cache != nil {
 		if digest, err = hashAndRewind(file); err != nil {
 			return Outcome{}, errors.Join(err, content.Close())
 		}
-		if o, hit := job.Cache.Get(item.Path, digest); hit {
+		if o, hit := w.Cache.Get(item.Path, digest); hit {
 			return o, content.Close()
 		}
 		reader = io.TeeReader(file, sum)
 	}
-	result := secrets.Scan(ctx, item.Path, reader, content.Size)
+	result := w.series.Scan(ctx, item.Path, reader, content.Size)
 	o := Outcome{Bucket: result.Bucket, Detail: result.Detail, Findings: result.Findings}
 	if err := content.Close(); err != nil {
 		return o, err
 	}
 	// A file that was written between the two readings is not remembered.
 	if !onDisk || digest == string(sum.Sum(nil)) {
-		job.Cache.Put(item.Path, digest, o)
+		w.Cache.Put(item.Path, digest, o)
 	}
 	return o, nil
 }

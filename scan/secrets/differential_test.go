@@ -122,7 +122,7 @@ func reports(path, text, value string) bool {
 		// The library also reports Twitter's bearer tokens with their own percent signs decoded.
 		value = value[:min(len(value), 22)]
 	}
-	all, _ := new(searcher).search(&in, []byte(text), true)
+	all, _ := new(searcher).search(&in, []byte(text), true, nil)
 	return slices.ContainsFunc(choose(all, func(*candidate) bool { return true }), func(c *candidate) bool {
 		written := text[c.start:c.end]
 		return strings.Contains(c.value, value) || strings.Contains(value, c.value) || strings.Contains(written, value) || strings.Contains(value, written)

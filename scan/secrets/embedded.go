@@ -60,7 +60,7 @@ func (t *text) readLong(l *longArchive, last bool) bool {
 	}
 	l.tried = size
 	// A searcher from the pool would keep buffers of this size.
-	_, found := new(searcher).search(&t.setting, l.encoded, !t.member.Transcoded)
+	_, found := new(searcher).search(&t.setting, l.encoded, !t.member.Transcoded, nil)
 	i := slices.IndexFunc(found, func(a archive) bool { return a.start < lookBehind && a.end > lookBehind })
 	if i < 0 {
 		t.item.walker.Note(decide.Unparsed, t.member, "cannot decode the "+l.name)

@@ -29,6 +29,8 @@ type item struct {
 	path     string
 	walker   *unpack.Walker
 	searcher *searcher
+	// trails has one for each of the next windows to be searched.
+	trails []trail
 
 	found            []occurrence
 	blocking, listed int

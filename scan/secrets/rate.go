@@ -37,7 +37,7 @@ func around(text []byte, m match.Match, reach int) []byte {
 }
 
 // rateToken rates a provider's token, which blocks wherever it is.
-func rateToken(in *setting, c *candidate, m match.Match, text []byte) rating {
+func rateToken(in rater, c *candidate, m match.Match, text []byte) rating {
 	// A token that runs into its neighbours may be chance, unless its prefix is too rare for that.
 	rare := strings.HasPrefix(c.value, "AKIA") || strings.HasPrefix(c.value, "AIzaSy")
 	switch {
@@ -49,7 +49,7 @@ func rateToken(in *setting, c *candidate, m match.Match, text []byte) rating {
 		return placeholder
 	case isName(c.value):
 		return rating{}
-	case m.Filtered(in.File, text):
+	case in.filters.Drops(m, in.File, text):
 		return placeholder
 	case isPublic(in, c, m, text):
 		return public
@@ -65,7 +65,7 @@ func rateToken(in *setting, c *candidate, m match.Match, text []byte) rating {
 		return unnamed
 	}
 	label := nameAt(text, m.From) + " " + string(text[m.From:c.start])
-	if roleOf(label) == otherName && (isHex(strings.ReplaceAll(c.value, "-", "")) || wordShare(c.value) >= 0.5 ||
+	if in.roleOf(label) == otherName && (isHex(strings.ReplaceAll(c.value, "-", "")) || wordShare(c.value) >= 0.5 ||
 		saysHarmless(splitWords(label))) {
 		return unnamed
 	}
@@ -75,7 +75,7 @@ func rateToken(in *setting, c *candidate, m match.Match, text []byte) rating {
 // publicRules end the ids of rules that match no secret.
 var publicRules = []string{"-client-id", "-access-id", "-public-key", "-pub-key", "-pub-api-key"}
 
-func isPublic(in *setting, c *candidate, m match.Match, text []byte) bool {
+func isPublic(in rater, c *candidate, m match.Match, text []byte) bool {
 	switch c.rule {
 	case "posthog-project-api-key", "mapbox-api-token", "new-relic-browser-api-token", "devcycle-client-sdk-key", "devcycle-mobile-sdk-key":
 		return true
@@ -119,14 +119,14 @@ func insideBase64(text []byte, start, end int) bool {
 }
 
 // rateGeneric rates a value that only its name or place marks as a secret.
-func rateGeneric(in *setting, c *candidate, m match.Match, text []byte) rating {
+func rateGeneric(in rater, c *candidate, m match.Match, text []byte) rating {
 	if len(c.value) < minValue {
 		return rating{}
 	}
 	var r rating
 	switch c.class {
 	case match.URL:
-		r = rateURL(c, text)
+		r = rateURL(in, c, text)
 	case match.Stored:
 		r = rateStored(in, c)
 	default:
@@ -136,9 +136,9 @@ func rateGeneric(in *setting, c *candidate, m match.Match, text []byte) rating {
 		r = rating{decide.Medium, inExamples}
 	}
 	if value := c.value; !c.own {
-		c.filtered = func() bool { return m.Filtered(in.File, text) }
+		c.filtered = func() bool { return in.filters.Drops(m, in.File, text) }
 	} else if r.blocks() && c.class == match.Assigned && !isRandom(value) && !isKeyboardNoise(value) && !isMixed(value, 2*surelyGenerated) {
-		c.filtered = func() bool { return match.NoPassword(value) }
+		c.filtered = func() bool { return in.filters.NoPassword(value) }
 	}
 	if in.learn(); r == plainWords && in.aside != "" {
 		return rating{}
@@ -146,7 +146,7 @@ func rateGeneric(in *setting, c *candidate, m match.Match, text []byte) rating {
 	return in.lower(r)
 }
 
-func rateStored(in *setting, c *candidate) rating {
+func rateStored(in rater, c *candidate) rating {
 	switch c.rule {
 	case "password-file-entry":
 		if isHash(c.value) || len(c.value) == len("crypt(3) hash") && !in.Is("sasl_passwd", "secrets", "s3fs") {
@@ -162,10 +162,10 @@ func rateStored(in *setting, c *candidate) rating {
 			return rating{}
 		}
 	}
-	return rateValue(c.value, passwordName, in.holds())
+	return in.rateValue(c.value, passwordName, in.holds())
 }
 
-func rateURL(c *candidate, text []byte) rating {
+func rateURL(in rater, c *candidate, text []byte) rating {
 	after := text[c.end:min(c.end+300, len(text))]
 	host := strings.ToLower(nameAt(after, min(bytes.IndexByte(after, '@')+1, len(after))))
 	if c.rule == "url-token" {
@@ -177,7 +177,7 @@ func rateURL(c *candidate, text []byte) rating {
 		}
 	}
 	local := !strings.Contains(host, ".") || among(host, "127.0.0.1 0.0.0.0 host.docker.internal")
-	r := rateValue(c.value, passwordName, !local)
+	r := in.rateValue(c.value, passwordName, !local)
 	reserved := endsIn("."+host, ".example.com", ".example.org", ".example.net", ".example", ".test", ".invalid")
 	if r.blocks() && (reserved && !isChosen(c.value) || c.start > 1 && nameAt(text, c.start-2) == c.value) {
 		return placeholder
@@ -185,14 +185,14 @@ func rateURL(c *candidate, text []byte) rating {
 	return r
 }
 
-func rateAssigned(in *setting, c *candidate, m match.Match, text []byte) rating {
+func rateAssigned(in rater, c *candidate, m match.Match, text []byte) rating {
 	quoted := isQuoted(text, c.start)
 	// So long a value with no quotes is the run-together strings of a program.
 	if (in.Code || len(c.value) > 100) && !quoted && (!isRandom(c.value) || scramble(c.value) < likelyGenerated) {
 		return rating{}
 	}
 	name := nameAt(text, m.Name)
-	role := roleOf(name)
+	role := in.roleOf(name)
 	switch {
 	case name == "PASS" && bytes.Contains(text[m.From:c.start], []byte(": ")):
 		return rating{} // a test's result
@@ -217,9 +217,9 @@ func rateAssigned(in *setting, c *candidate, m match.Match, text []byte) rating 
 		// The name may be just an earlier word of a sentence, or item of a list.
 		last := strings.TrimRight(label, " \t\r\n\"'`=:>|?,")
 		if i := strings.LastIndexAny(last, " \t"); i >= 0 {
-			role = min(roleOf(last[i:]), tokenName)
+			role = min(in.roleOf(last[i:]), tokenName)
 			if role == looseKey {
-				role = roleOf(last)
+				role = in.roleOf(last)
 			}
 		}
 		if strings.Contains(label, ",") && !quoted {
@@ -229,7 +229,7 @@ func rateAssigned(in *setting, c *candidate, m match.Match, text []byte) rating 
 	if in.Code && isUUID(c.value) && strings.Contains(name, "Pass") && isUpper(name[0]) {
 		role = looseKey // a constant that names a product
 	}
-	r := rateValue(c.value, role, in.holds())
+	r := in.rateValue(c.value, role, in.holds())
 	if plain, ok := decode.Base64Text(c.value); ok && r.blocks() && isWords(plain) && (isPlaceholder(plain) || isStock(plain)) {
 		return placeholder
 	}

@@ -213,7 +213,7 @@ func TestGeneratedPasswordsBlock(t *testing.T) {
 			var missed []string
 			for range tries {
 				value, in := m.from(alphabet, 16), newSetting(path, nil)
-				all, _ := new(searcher).search(&in, []byte(form[0]+value+form[1]), false)
+				all, _ := new(searcher).search(&in, []byte(form[0]+value+form[1]), false, nil)
 				if len(choose(all, (*candidate).blocks)) == 0 {
 					missed = append(missed, value)
 				}

@@ -34,7 +34,7 @@ func Redact(text string) (redacted string) {
 		return text
 	}
 	s, data := searchers.Get().(*searcher), []byte(text)
-	all, blobs := s.search(&setting{known: true, holder: true}, data, true)
+	all, blobs := s.search(&setting{known: true, holder: true}, data, true, nil)
 	searchers.Put(s)
 
 	var secrets []candidate

@@ -9,6 +9,7 @@ import (
 	"secrev/decide"
 	"secrev/scan/secrets/internal/decode"
 	"secrev/scan/secrets/internal/match"
+	"secrev/scan/secrets/internal/overlap"
 	"secrev/scan/secrets/internal/unpack"
 )
 
@@ -40,18 +41,25 @@ type extent struct{ start, end, coverFrom, coverTo int }
 
 // A searcher holds the scratch space of one goroutine.
 type searcher struct {
-	finder match.Finder
-	layers [maxLayers]decode.Layer
+	finder     match.Finder
+	layers     [maxLayers]decode.Layer
+	judgements judgements
+	// marks has room for those of the text at each depth.
+	marks [maxLayers + 1]marks
+	index overlap.Index
+	spans []overlap.Span
 }
 
 var searchers = sync.Pool{New: func() any { return new(searcher) }}
 
 // search returns every candidate in text, also those rated as no secret, and
 // the archives that are encoded in it. wide asks for stretches of UTF-16.
-func (s *searcher) search(in *setting, text []byte, wide bool) (all []candidate, blobs []archive) {
+// last, unless nil, speeds the search and is then made to stand for this text.
+func (s *searcher) search(in *setting, text []byte, wide bool, last *trail) (all []candidate, blobs []archive) {
 	var parent *decode.Layer
+	marks := s.mark(text, last)
 	for depth := 0; ; depth++ {
-		matches := s.finder.Find(in.File, text, parent != nil)
+		matches := s.finder.Find(in.File, text, &marks.hits, parent != nil)
 		if parent != nil {
 			matches = slices.DeleteFunc(matches, func(m match.Match) bool {
 				switch class := m.Rule.Class; {
@@ -65,7 +73,7 @@ func (s *searcher) search(in *setting, text []byte, wide bool) (all []candidate,
 				return parent.Encoding(m.From, m.End-1) == ""
 			})
 		}
-		found := candidates(in, text, matches)
+		found := candidates(rater{in, &s.judgements}, text, matches)
 		all = slices.Grow(all, len(found))
 		for _, c := range found {
 			if parent != nil && c.class == match.PrivateKey && parent.Encoding(c.start, c.end) == "" {
@@ -79,7 +87,7 @@ func (s *searcher) search(in *setting, text []byte, wide bool) (all []candidate,
 			return all, blobs
 		}
 		layer := &s.layers[depth]
-		changed := layer.Decode(text, decode.Options{Parent: parent, Wide: wide || depth > 0, IsArchive: unpack.IsArchive})
+		changed := layer.Decode(text, &marks.runs, decode.Options{Parent: parent, Wide: wide || depth > 0, IsArchive: unpack.IsArchive})
 		for _, blob := range layer.Blobs {
 			a := archive{extent{blob.From, blob.To, blob.From, blob.To}, blob.Data, depth}
 			s.trace(&a.extent, depth)
@@ -88,7 +96,9 @@ func (s *searcher) search(in *setting, text []byte, wide bool) (all []candidate,
 		if !changed {
 			return all, blobs
 		}
-		parent, text = layer, layer.Text
+		s.spans = layer.Unchanged(s.spans[:0])
+		s.marks[depth+1].fill(layer.Text, marks, s.spans)
+		parent, text, marks = layer, layer.Text, &s.marks[depth+1]
 	}
 }
 

@@ -28,18 +28,30 @@ type Result struct {
 	Detail string
 }
 
+// Scan is Series.Scan for an item on its own.
+func Scan(ctx context.Context, path string, r io.Reader, size int64) Result {
+	return new(Series).Scan(ctx, path, r, size)
+}
+
+// A Series scans items one after another, for one goroutine. A result does not
+// depend on earlier items, but comes sooner the more an item is like the last.
+// The zero value is ready.
+type Series struct {
+	searcher searcher
+	trails   [maxTrails]trail
+}
+
 // Scan reads one item of size bytes. path is relative to the root, with
 // forward slashes, or empty for a commit or tag message. What was found before
-// a gap is still returned. Scan is safe for concurrent use.
-func Scan(ctx context.Context, path string, r io.Reader, size int64) (result Result) {
-	it := &item{ctx: ctx, path: path, searcher: searchers.Get().(*searcher)}
+// a gap is still returned.
+func (s *Series) Scan(ctx context.Context, path string, r io.Reader, size int64) (result Result) {
+	it := &item{ctx: ctx, path: path, searcher: &s.searcher, trails: s.trails[:]}
 	it.walker = unpack.NewWalker(path, size, it.open)
 	defer func() {
 		if p := recover(); p != nil {
 			// Only the type is shown: the value may quote what was being read.
 			it.walker.Stop(decide.Failed, fmt.Sprintf("the scanner crashed (%T)", p))
-		} else {
-			searchers.Put(it.searcher)
+			*s = Series{}
 		}
 		result = it.result()
 	}()

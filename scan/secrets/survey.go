@@ -35,7 +35,7 @@ type Survey struct {
 func NewSurvey(path string, text []byte) *Survey {
 	s := &Survey{setting: newSetting(path, nil), text: text}
 	searcher := searchers.Get().(*searcher)
-	all, blobs := searcher.search(&s.setting, text, true)
+	all, blobs := searcher.search(&s.setting, text, true, nil)
 	for _, c := range choose(all, func(*candidate) bool { return true }) {
 		s.chosen = append(s.chosen, *c)
 	}

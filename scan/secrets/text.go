@@ -108,7 +108,7 @@ func (t *text) search(to int) {
 	if len(window) == 0 || !it.alive() {
 		return
 	}
-	all, blobs := it.searcher.search(&t.setting, window, !t.member.Transcoded)
+	all, blobs := it.searcher.search(&t.setting, window, !t.member.Transcoded, it.nextTrail())
 	var (
 		hidden   []bool
 		edge     []candidate

@@ -15,7 +15,7 @@ import (
 const minValue = 4
 
 // candidates turns the matches in a text into rated candidates.
-func candidates(in *setting, text []byte, matches []match.Match) []candidate {
+func candidates(in rater, text []byte, matches []match.Match) []candidate {
 	all := make([]candidate, 0, len(matches))
 	manifestEnd := 0
 	for _, m := range matches {
@@ -23,11 +23,11 @@ func candidates(in *setting, text []byte, matches []match.Match) []candidate {
 		switch c.class {
 		case match.Manifest:
 			if m.From >= manifestEnd {
-				all, manifestEnd = appendManifest(all, in, c, text, manifestEnd)
+				all, manifestEnd = appendManifest(all, in.setting, c, text, manifestEnd)
 			}
 			continue
 		case match.PrivateKey:
-			c.readKey(in, text)
+			c.readKey(in.setting, text)
 		case match.Prefixed, match.Labelled:
 			c.readValue(text)
 			c.rating = rateToken(in, &c, m, text)

@@ -2,4 +2,4 @@
 
 package secrets
 
-const version = "betterleaks-v1.10.1+6984860978eb"
+const version = "betterleaks-v1.10.1+e094249b5133"

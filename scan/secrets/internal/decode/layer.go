@@ -6,6 +6,8 @@ import (
 	"cmp"
 	"slices"
 	"sort"
+
+	"secrev/scan/secrets/internal/overlap"
 )
 
 // The encodings, as a finding's note names them.
@@ -53,12 +55,13 @@ type Options struct {
 	IsArchive func(data []byte) bool
 }
 
-// Decode fills the layer from source, and reports whether Text differs from it.
-func (l *Layer) Decode(source []byte, o Options) bool {
+// Decode fills the layer from source, which has these runs, and reports whether
+// Text differs from it.
+func (l *Layer) Decode(source []byte, runs *Runs, o Options) bool {
 	l.edits, l.decoded, l.Blobs = l.edits[:0], l.decoded[:0], nil
 	l.findEscapes(source)
 	l.sortEdits()
-	l.findRuns(source, o)
+	l.findRuns(source, runs, o)
 	if o.Wide {
 		l.findWide(source)
 	}
@@ -84,6 +87,19 @@ func (l *Layer) Decode(source []byte, o Options) bool {
 	}
 	l.Text, l.edits = append(l.Text, source[done:]...), kept
 	return true
+}
+
+// Unchanged appends the spans of Text that are as in the source.
+func (l *Layer) Unchanged(spans []overlap.Span) []overlap.Span {
+	var span overlap.Span
+	for _, e := range l.edits {
+		if span.To = e.start; span.To-span.From >= overlap.MinSpan {
+			spans = append(spans, span)
+		}
+		span = overlap.Span{From: e.end, Shift: e.end - e.to}
+	}
+	span.To = len(l.Text)
+	return append(spans, span)
 }
 
 func (l *Layer) sortEdits() {

@@ -7,6 +7,8 @@ import (
 	"sort"
 	"strings"
 	"unicode/utf8"
+
+	"secrev/scan/secrets/internal/overlap"
 )
 
 const (
@@ -21,13 +23,56 @@ const (
 // A line is where one line of a run lies in the source and in the joined run.
 type line struct{ source, joined int }
 
+// Runs says where a text has minRun or more digits in a row. The zero value is
+// that of an empty text.
+type Runs struct{ list []run }
+
+type run struct {
+	from, to int32
+	// barren is set once the run, taken alone, has proved to hold nothing.
+	barren bool
+}
+
+// Fill makes r the runs of text. It copies those of an earlier text that lie,
+// with both their neighbours, within a span.
+func (r *Runs) Fill(text []byte, earlier *Runs, spans []overlap.Span) {
+	list, done := r.list[:0], 0
+	search := func(end int) {
+		for from, to := nextRun(text[:end], done); from < to; from, to = nextRun(text[:end], to) {
+			list = append(list, run{from: int32(from), to: int32(to)})
+		}
+	}
+	for _, span := range spans {
+		// The span is narrowed to begin and end with a byte that is no digit.
+		from, last := endOfDigits(text[:span.To], span.From), span.To-1
+		for last > from && base64Value[text[last]] != invalid {
+			last--
+		}
+		if last <= from {
+			continue
+		}
+		search(from)
+		first := sort.Search(len(earlier.list), func(i int) bool { return int(earlier.list[i].from)+span.Shift > from })
+		for _, old := range earlier.list[first:] {
+			if old.from, old.to = old.from+int32(span.Shift), old.to+int32(span.Shift); int(old.from) > last {
+				break
+			}
+			list = append(list, old)
+		}
+		done = last
+	}
+	search(len(text))
+	r.list = list
+}
+
 // findRuns decodes the runs of base64 and hex that hold text.
-func (l *Layer) findRuns(source []byte, o Options) {
-	escapes := l.edits
-	for at := 0; ; {
-		from, to := nextRun(source, at)
-		if from == to {
-			return
+func (l *Layer) findRuns(source []byte, runs *Runs, o Options) {
+	escapes, at := l.edits, 0
+	for i := range runs.list {
+		run := &runs.list[i]
+		from, to := int(run.from), int(run.to)
+		if from < at {
+			continue // It is a later line of the last run.
 		}
 		if from > 0 && source[from-1] == '\\' && (source[from] == 'n' || source[from] == 'r' || source[from] == 't') {
 			from++
@@ -44,7 +89,12 @@ func (l *Layer) findRuns(source []byte, o Options) {
 		if len(escapes) > 0 && escapes[0].from <= at {
 			continue
 		}
-		l.decodeRun(digits, at, o)
+		if len(l.lines) > 1 {
+			l.decodeRun(digits, at, o)
+		} else if had := len(l.edits) + len(l.Blobs); !run.barren {
+			l.decodeRun(digits, at, o)
+			run.barren = len(l.edits)+len(l.Blobs) == had
+		}
 	}
 }
 

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sort"
 	"sync"
+
+	"secrev/scan/secrets/internal/memo"
 )
 
 // Reach is the length of the longest match that is certain to be found.
@@ -53,29 +55,30 @@ var sharedIndex = sync.OnceValue(func() *index {
 
 // A Finder holds the scratch space of one goroutine. The zero value is ready.
 type Finder struct {
-	hits []hit
-	// places lists where each rule's anchors are; called lists the rules with any hit.
-	places [len(table)][]int32
+	// places lists the hits on each rule's anchors; called lists the rules with any hit.
+	places [len(table)][]*hit
 	called []int
+	// confirmed holds what regexps have found, by the text that they were given.
+	confirmed memo.Table[*Rule, [][]int]
 }
 
-// Find returns the matches of every rule in text, which is part of file.
-// decoded says that encoded parts of the text have been decoded in place.
-func (f *Finder) Find(file File, text []byte, decoded bool) []Match {
+// Find returns the matches of every rule in text, which is part of file and has
+// these hits. decoded says that its encoded parts have been decoded in place.
+func (f *Finder) Find(file File, text []byte, hits *Hits, decoded bool) []Match {
 	ix := sharedIndex()
 	for _, i := range f.called {
 		f.places[i] = f.places[i][:0]
 	}
 	f.called = append(f.called[:0], ix.byFile...)
-	f.hits = ix.find(f.hits[:0], text)
 	var hasHit, hasKeyword [len(table)]bool
-	for _, h := range f.hits {
-		i := int(h.rule) % len(table)
+	for n := range hits.list {
+		h := &hits.list[n]
+		i := int(uint32(h.rule) % uint32(len(table)))
 		if !hasHit[i] {
 			hasHit[i], f.called = true, append(f.called, i)
 		}
 		if int(h.rule) == i {
-			f.places[i] = append(f.places[i], h.at)
+			f.places[i] = append(f.places[i], h)
 		} else {
 			hasKeyword[i] = true
 		}
@@ -88,24 +91,24 @@ func (f *Finder) Find(file File, text []byte, decoded bool) []Match {
 		if r.keywords != nil && !hasKeyword[i] || r.anchors != nil && len(f.places[i]) == 0 || !r.reads(file) {
 			continue
 		}
-		slices.Sort(f.places[i])
-		matches := r.find(text, f.places[i])
+		matches := f.find(r, text, f.places[i])
 		if r.Class == Prefixed {
 			matches = r.addGlued(matches, text, f.places[i], decoded)
 		}
-		found = append(found, r.supported(text, matches)...)
+		found = append(found, f.supported(r, text, matches)...)
 	}
 	return found
 }
 
 // find returns the rule's matches around places, or anywhere if it has no anchors.
-func (r *Rule) find(text []byte, places []int32) []Match {
+func (f *Finder) find(r *Rule, text []byte, places []*hit) []Match {
 	var (
 		found    []Match
 		from, to int // the window that the regexp has yet to read
 		shape    = r.shaped()
 		effort   = shapeEffort*len(text) + Reach
 		count    = len(places)
+		opening  hit
 		// The catalogue's filter drops this rule's many matches that are only words.
 		needsDigit = r.ID == genericKey
 	)
@@ -113,15 +116,20 @@ func (r *Rule) find(text []byte, places []int32) []Match {
 		count = len(text)
 	}
 	for i := 0; i < count && to < len(text); i++ {
-		var at int
+		h := &opening
 		if r.anchors != nil {
-			at = int(places[i])
+			h = places[i]
 		} else if i = shape.nextOpening(text, i); i < len(text) {
-			at = i
+			opening = hit{at: int32(i)}
 		} else {
 			break
 		}
-		length, read := shape.longest(text[at:min(at+Reach, len(text))])
+		at := int(h.at)
+		if !h.tested {
+			length, read := shape.longest(text[at:min(at+Reach, len(text))])
+			h.length, h.read, h.tested = int16(length), int16(read), true
+		}
+		length, read := int(h.length), int(h.read)
 		if effort -= read; effort < 0 {
 			length = len(text) - at
 		}
@@ -129,22 +137,23 @@ func (r *Rule) find(text []byte, places []int32) []Match {
 			continue
 		}
 		if start := max(at-r.lead, 0); start > to {
-			found, from = r.confirm(found, text, from, to), start
+			found, from = f.confirm(r, found, text, from, to), start
 		}
 		to = max(to, at+length)
 	}
-	return r.confirm(found, text, from, to)
+	return f.confirm(r, found, text, from, to)
 }
 
 // confirm appends the matches within text[from:to]. The regexp sees one more
 // byte on each side, so that \b, ^ and $ mean what they do in the whole text.
-func (r *Rule) confirm(found []Match, text []byte, from, to int) []Match {
+func (f *Finder) confirm(r *Rule, found []Match, text []byte, from, to int) []Match {
 	if from == to {
 		return found
 	}
 	re, base := r.compiled(), max(from-1, 0)
 	name := max(re.SubexpIndex("name"), 0)
-	for _, m := range re.FindAllSubmatchIndex(text[base:min(to+1, len(text))], -1) {
+	window := text[base:min(to+1, len(text))]
+	for _, m := range f.confirmed.Get(r, string(window), func() [][]int { return re.FindAllSubmatchIndex(window, -1) }) {
 		if base+m[0] < from && r.lead == 0 {
 			continue
 		}
@@ -165,7 +174,7 @@ func (r *Rule) confirm(found []Match, text []byte, from, to int) []Match {
 }
 
 // supported keeps the matches that have all the rule's needs nearby.
-func (r *Rule) supported(text []byte, found []Match) []Match {
+func (f *Finder) supported(r *Rule, text []byte, found []Match) []Match {
 	if len(found) == 0 {
 		return nil
 	}
@@ -177,7 +186,7 @@ func (r *Rule) supported(text []byte, found []Match) []Match {
 	}
 	line := func(at int) int { return sort.SearchInts(breaks, at) }
 	for _, n := range r.needs {
-		others := table[n.rule].find(text, nil)
+		others := f.find(&table[n.rule], text, nil)
 		found = slices.DeleteFunc(found, func(m Match) bool {
 			if n.lines == 0 {
 				return len(others) == 0

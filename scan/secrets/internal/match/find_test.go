@@ -28,11 +28,16 @@ func TestLiteralsFindEveryOccurrence(t *testing.T) {
 		for at := range len(text) {
 			for i, word := range words {
 				if at+len(word) <= len(text) && strings.EqualFold(text[at:at+len(word)], word) {
-					want = append(want, hit{int32(i), int32(at)})
+					want = append(want, hit{rule: int32(i), at: int32(at)})
 				}
 			}
 		}
-		got := index.find(nil, []byte(text))
+		// The text is searched in two parts.
+		cut := len(text) / 3
+		got := index.find(index.find(nil, []byte(text), 0, cut), []byte(text), cut, len(text))
+		if !slices.IsSortedFunc(got, func(a, b hit) int { return int(a.at - b.at) }) {
+			t.Errorf("in %q the hits are out of order: %v", text, got)
+		}
 		slices.SortFunc(got, func(a, b hit) int { return int((a.at-b.at)<<8 + a.rule - b.rule) })
 		if !slices.Equal(got, want) {
 			t.Errorf("in %q found %v, want %v", text, got, want)
@@ -55,7 +60,9 @@ func TestFindAgreesWithTheRegexp(t *testing.T) {
 			text := strings.NewReplacer("\u017f", "s", "\u212a", "k").Replace(examples.Example(seed))
 			text += "\n" + strings.Join(r.keywords, " ")
 			m := r.compiled().FindStringIndex(text)
-			if m != nil && !slices.ContainsFunc(finder.Find(File{}, []byte(text), false), func(got Match) bool { return got.Rule == r && got.From < m[1] }) {
+			var hits Hits
+			hits.Fill([]byte(text), nil, nil)
+			if m != nil && !slices.ContainsFunc(finder.Find(File{}, []byte(text), &hits, false), func(got Match) bool { return got.Rule == r && got.From < m[1] }) {
 				t.Errorf("%s is not found in %q", r.ID, text)
 			}
 		}

@@ -13,10 +13,15 @@ const gluedReach = 256
 // their neighbours. A database stores a row's columns with nothing between
 // them, and so does the decoding of one encoded value a line. Other text is
 // held to the pattern.
-func (r *Rule) addGlued(found []Match, text []byte, places []int32, decoded bool) []Match {
+func (r *Rule) addGlued(found []Match, text []byte, places []*hit, decoded bool) []Match {
+	// Letters alone turn up in any base64; these two are worth the care.
+	weak := func(anchor string) bool { return !strings.ContainsAny(anchor, "_-.") }
+	if r.split != 1 || slices.ContainsFunc(r.anchors, weak) && r.ID != "aws-access-token" && r.ID != "gcp-api-key" {
+		return found
+	}
 	strict := found
 	for _, place := range places {
-		at := int(place)
+		at := int(place.at)
 		for len(strict) > 0 && strict[0].End <= at {
 			strict = strict[1:]
 		}
@@ -37,16 +42,12 @@ func (r *Rule) addGlued(found []Match, text []byte, places []int32, decoded bool
 func isBinary(b byte) bool { return b < '\t' }
 
 // unbounded returns a regexp for the token alone, at the start of a text. It
-// is nil unless the rule is a boundary, a token with a telling prefix and an ending.
+// is nil unless the rule is a boundary, a token and an ending.
 func (r *Rule) unbounded() *regexp.Regexp {
 	r.gluedOnce.Do(func() {
-		// Letters alone turn up in any base64; these two are worth the care.
-		weak := func(anchor string) bool {
-			return !strings.ContainsAny(anchor, "_-.") && r.ID != "aws-access-token" && r.ID != "gcp-api-key"
-		}
 		flags, token, _ := strings.Cut(r.pattern.String(), `\b(`)
 		token, _, _ = strings.Cut(strings.TrimSuffix(token, `)\b`), `)(?:\\?['"`)
-		if token == "" || r.split != 1 || flags != "" && flags != "(?i)" || slices.ContainsFunc(r.anchors, weak) {
+		if token == "" || flags != "" && flags != "(?i)" {
 			return
 		}
 		// What is left of any other pattern has a bracket too many, and does not compile.

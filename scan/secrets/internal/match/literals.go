@@ -21,6 +21,8 @@ type literals struct {
 	// heads holds, by first gram, 1 + the index of the last word filed there.
 	heads [1 << gramBits]uint16
 	words []literal
+	// longest is the length of the longest word.
+	longest int
 }
 
 type literal struct {
@@ -47,16 +49,22 @@ func (l *literals) add(text string, rule int) {
 	}
 	head := &l.heads[gramOf(text)]
 	l.words = append(l.words, literal{text: text, rule: uint16(rule), sibling: *head, grams: uint8(grams)})
-	*head = uint16(len(l.words))
+	*head, l.longest = uint16(len(l.words)), max(l.longest, len(text))
 }
 
 // A hit is where one of a rule's literals starts.
-type hit struct{ rule, at int32 }
+type hit struct {
+	at, rule int32
+	// length and read are the answer of the rule's shape test here, once tested is set.
+	length, read int16
+	tested       bool
+}
 
-// find appends the hits in text, each within a few bytes of its sorted place.
-func (l *literals) find(hits []hit, text []byte) []hit {
+// find appends the hits that start in text[from:to], in order.
+func (l *literals) find(hits []hit, text []byte, from, to int) []hit {
 	var alive uint16
-	for i := 0; i+gramSize <= len(text); i++ {
+	text = text[:min(to+l.longest-1, len(text))]
+	for i := from; i+gramSize <= len(text); i++ {
 		if i, alive = l.skip(text, i, alive); i+gramSize > len(text) {
 			break
 		}
@@ -67,8 +75,11 @@ func (l *literals) find(hits []hit, text []byte) []hit {
 			}
 			at := i - grams + 1
 			for n := l.heads[gramOf(text[at:])]; n != 0; n = l.words[n-1].sibling {
-				if w := &l.words[n-1]; int(w.grams) == grams && hasPrefixFold(text[at:], w.text) {
-					hits = append(hits, hit{int32(w.rule), int32(at)})
+				if w := &l.words[n-1]; int(w.grams) == grams && at < to && hasPrefixFold(text[at:], w.text) {
+					hits = append(hits, hit{at: int32(at), rule: int32(w.rule)})
+					for j := len(hits) - 1; j > 0 && hits[j-1].at > hits[j].at; j-- {
+						hits[j-1], hits[j] = hits[j], hits[j-1]
+					}
 				}
 			}
 		}
