@@ -124,7 +124,7 @@ type tally struct {
 	expected       map[Item]bool
 	reported       bool
 	failure        string
-	outcomes       map[Item]Outcome
+	outcomes       map[Item]*Outcome
 	findings       []Finding
 }
 
@@ -147,10 +147,12 @@ func (t *tally) addReport(r Report) {
 	t.failure = max(t.failure, r.Failure)
 	t.findings = append(t.findings, r.Findings...)
 	if t.outcomes == nil {
-		t.outcomes = make(map[Item]Outcome, len(r.Outcomes))
+		t.outcomes = make(map[Item]*Outcome, len(r.Outcomes))
 	}
-	for _, o := range r.Outcomes {
+	for i := range r.Outcomes {
+		o := &r.Outcomes[i]
 		if o.Bucket.index() < 0 || o.Bucket == Excluded || o.Bucket == Missing {
+			o = new(*o) // The report is the caller's.
 			o.Bucket, o.Detail = Failed, fmt.Sprintf("the scanner reported it as %q", o.Bucket)
 		}
 		if old, seen := t.outcomes[o.Item]; !seen || worse(o, old) {
@@ -159,7 +161,7 @@ func (t *tally) addReport(r Report) {
 	}
 }
 
-func worse(a, b Outcome) bool {
+func worse(a, b *Outcome) bool {
 	return cmp.Or(
 		cmp.Compare(a.Bucket.index(), b.Bucket.index()),
 		TrueFirst(a.Cached, b.Cached),
@@ -174,7 +176,8 @@ func (t *tally) settle(policy Policy) (Coverage, []Finding) {
 	var gaps []Finding
 	failureShown := false
 	for item := range t.expected {
-		o, said := t.outcomes[item]
+		reported, said := t.outcomes[item]
+		o := *cmp.Or(reported, &Outcome{})
 		// One cause is one gap: what befell the whole scanner is not keyed by item.
 		subject := cmp.Or(item.Path, item.Object)
 		switch {

@@ -16,15 +16,11 @@ func (s *Snapshot) Cursor() *Cursor {
 	return c
 }
 
-// MaxExpected is the most items that Expect takes. Their ids fit in any pipe's
-// buffer, so that we never wait for git while it waits for us.
-const MaxExpected = 60
-
 // Expect says which items will be opened next, in order. Opening others is
 // only slower.
 func (c *Cursor) Expect(items []Item) {
 	var ids []string
-	for _, item := range items[:min(len(items), MaxExpected)] {
+	for _, item := range items {
 		if IsObjectID(item.Object) {
 			ids = append(ids, item.Object)
 		}

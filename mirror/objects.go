@@ -18,7 +18,7 @@ type objects struct {
 	mu   sync.Mutex
 	idle []*batch
 	// lender, for a Cursor's pool, is the one that it borrows its process from.
-	// coming is what it will be asked for next, and has not told git yet.
+	// coming is what it will be asked for next.
 	lender *objects
 	coming []string
 }
@@ -28,7 +28,8 @@ type objects struct {
 const smallDeltaCache = "core.deltaBaseCacheLimit=16m"
 
 type batch struct {
-	cmd    *exec.Cmd
+	cmd *exec.Cmd
+	// in is nil for a process that was given all its ids at the start.
 	in     io.WriteCloser
 	out    *bufio.Reader
 	stderr capped
@@ -56,6 +57,40 @@ func (o *objects) take() (*batch, error) {
 		return nil, err
 	}
 	return b, b.start()
+}
+
+// stream starts a process for these objects alone. It need not answer each on
+// its own, and so writes far less often.
+func (g git) stream(ctx context.Context, ids []string) (*batch, error) {
+	b := &batch{cmd: g.command(ctx, "-c", smallDeltaCache, "cat-file", "--batch", "--buffer"), asked: ids}
+	b.cmd.Stdin = strings.NewReader(strings.Join(ids, "\n") + "\n")
+	return b, b.start()
+}
+
+// ask returns a process whose next answer is the first of ids, and which may be
+// preparing the others. If git cannot be told, its missing answer shows that.
+func (o *objects) ask(ids []string) (*batch, error) {
+	const (
+		worthAProcess = 300
+		mostStreamed  = 4 << 10
+		// So many ids fit in any pipe's buffer, so we never wait for git while it waits for us.
+		mostAtOnce = 60
+	)
+	if len(ids) >= worthAProcess && len(o.idle) == 0 {
+		return o.lender.git.stream(context.Background(), ids[:min(len(ids), mostStreamed)])
+	}
+	b, err := o.take()
+	if err != nil {
+		return nil, err
+	}
+	if len(b.asked) == 0 {
+		b.asked = ids[:min(len(ids), mostAtOnce)]
+		_, _ = io.WriteString(b.in, strings.Join(b.asked, "\n")+"\n")
+	} else if b.asked[0] != ids[0] {
+		_ = b.end(io.EOF) // Its next answer is another object.
+		return o.ask(ids)
+	}
+	return b, nil
 }
 
 func (b *batch) start() error {
@@ -110,26 +145,17 @@ func (o *objects) open(ctx context.Context, id string) (*object, error) {
 	if !IsObjectID(id) {
 		return nil, fmt.Errorf("%q is not an object id", id)
 	}
-	b, err := o.take()
+	ids := []string{id}
+	if len(o.coming) > 0 && o.coming[0] == id {
+		ids, o.coming = o.coming, o.coming[1:]
+	}
+	b, err := o.ask(ids)
 	if err != nil {
 		return nil, err
 	}
-	if len(b.asked) > 0 && b.asked[0] != id {
-		_ = b.end(io.EOF) // Its next answer is another object.
-		return o.open(ctx, id)
-	}
 	obj := &object{batch: b, pool: o, unwatch: context.AfterFunc(ctx, b.kill)}
-	if len(b.asked) == 0 {
-		if b.asked = []string{id}; len(o.coming) > 0 && o.coming[0] == id {
-			b.asked, o.coming = o.coming, nil
-		}
-		_, err = io.WriteString(b.in, strings.Join(b.asked, "\n")+"\n")
-	}
 	b.asked = b.asked[1:]
-	var line string
-	if err == nil {
-		line, err = b.out.ReadString('\n')
-	}
+	line, err := b.out.ReadString('\n')
 	if err != nil {
 		obj.release(err)
 		return nil, obj.err
@@ -147,6 +173,8 @@ func (o *object) release(cause error) {
 	switch alive := o.unwatch(); {
 	case cause != nil:
 		o.err = o.batch.end(cause)
+	case alive && o.batch.in == nil && len(o.batch.asked) == 0:
+		_ = o.batch.end(io.EOF) // All that it had to say has been read.
 	case alive:
 		o.pool.give(o.batch)
 	default:

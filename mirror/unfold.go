@@ -99,14 +99,14 @@ func (p *progress) at() int {
 	defer p.mu.Unlock()
 	for text := p.text.String(); len(p.spans) > 1; {
 		record, rest, whole := strings.Cut(text[p.read:], "\x00")
-		change := strings.HasPrefix(record, ":")
+		change := strings.HasPrefix(strings.TrimPrefix(record, "\n"), ":")
 		if change {
 			_, rest, whole = strings.Cut(rest, "\x00") // A path could pass for an id.
 		}
 		if !whole {
 			break
 		}
-		if p.read = len(text) - len(rest); !change {
+		if p.read = len(text) - len(rest); !change && record != "" {
 			p.begun++
 		}
 	}

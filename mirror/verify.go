@@ -52,9 +52,8 @@ func (g git) verify(ctx context.Context, names []string) error {
 	if len(names) == 0 {
 		return nil
 	}
-	b := &batch{cmd: g.command(ctx, "cat-file", "--batch", "--buffer")}
-	b.cmd.Stdin = strings.NewReader(strings.Join(names, "\n") + "\n")
-	if err := b.start(); err != nil {
+	b, err := g.stream(ctx, names)
+	if err != nil {
 		return err
 	}
 	buffer := make([]byte, 32<<10)

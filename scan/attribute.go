@@ -13,10 +13,12 @@ import (
 // holds. A base is read only for a step that has findings. If it cannot be
 // read, it accounts for nothing, and the finding counts as introduced.
 func (p *historyPass) attribute(ctx context.Context) []decide.Finding {
-	steps := slices.DeleteFunc(slices.Clone(p.snapshot.Steps), func(s mirror.Step) bool { return len(p.in(s.After)) == 0 })
+	var steps []mirror.Step
 	var bases []mirror.Item
-	for _, step := range steps {
-		bases = append(bases, step.Before...)
+	for _, step := range p.snapshot.Steps {
+		if slices.ContainsFunc(step.After, func(item mirror.Item) bool { return p.found[key(item)] != nil }) {
+			steps, bases = append(steps, step), append(bases, step.Before...)
+		}
 	}
 	p.read(ctx, bases)
 
@@ -70,12 +72,13 @@ func (p *historyPass) in(items []mirror.Item) []decide.Finding {
 func (p *historyPass) read(ctx context.Context, items []mirror.Item) {
 	var unread []mirror.Item
 	for _, item := range items {
-		if _, done := p.found[key(item)]; !done && p.readable(item) {
-			p.found[key(item)] = nil
+		if _, done := p.readings()[key(item)]; !done && p.readable(item) {
+			p.readings()[key(item)] = false
 			unread = append(unread, item)
 		}
 	}
-	_, _ = p.note(ctx, Job{Items: unread}) // See attribute for what a failure means.
+	// See attribute for what a failure means.
+	_ = p.note(ctx, Job{Items: unread}, func(o Outcome) { p.readings()[key(o.Item)] = o.Bucket != decide.Failed })
 }
 
 func (p *historyPass) readable(item mirror.Item) bool {
@@ -89,7 +92,7 @@ func (p *historyPass) held(base []mirror.Item) []decide.Finding {
 	most := map[line]int{}
 	var found []decide.Finding
 	for _, item := range base {
-		if !p.sound[key(item)] {
+		if !p.readings()[key(item)] {
 			continue
 		}
 		here := map[line]int{}
@@ -162,7 +165,7 @@ func (p *historyPass) mostPlaces(ctx context.Context, id string, commits []strin
 	for _, commit := range slices.Compact(commits) {
 		tree, err := p.snapshot.TreeAt(ctx, commit)
 		p.read(ctx, tree)
-		if err != nil || slices.ContainsFunc(tree, func(item mirror.Item) bool { return !p.sound[key(item)] && p.readable(item) }) {
+		if err != nil || slices.ContainsFunc(tree, func(item mirror.Item) bool { return !p.readings()[key(item)] && p.readable(item) }) {
 			return limit + 1
 		}
 		if most = max(most, messages+count(p.in(tree), isID)); most > limit {

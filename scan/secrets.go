@@ -1,16 +1,12 @@
 package scan
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
 	"io"
 	"os"
-	"path"
 	"runtime"
-	"slices"
-	"strings"
 	"sync"
 
 	"secrev/decide"
@@ -34,42 +30,28 @@ func (Secrets) Reads(Kinds) bool { return true }
 
 func (Secrets) everyCommit() {}
 
-// Scan reads the items on every core. The versions of one path go to one worker,
-// the newest first: git stores each as a change to the next, and the search
-// skips what it has just seen.
+// Scan reads the items on every core. Neighbours mostly go to the same one.
 func (Secrets) Scan(ctx context.Context, job Job) ([]Outcome, error) {
-	outcomes := make([]Outcome, len(job.Items))
-	queue := make([]*Outcome, len(job.Items))
-	for i, item := range job.Items {
-		outcomes[i].Item, queue[i] = item, &outcomes[i]
-	}
-	if !job.Snapshot.Whole() {
-		slices.Reverse(queue)
-		slices.SortStableFunc(queue, func(a, b *Outcome) int {
-			return cmp.Or(strings.Compare(path.Base(a.Item.Path), path.Base(b.Item.Path)), strings.Compare(a.Item.Path, b.Item.Path))
-		})
-	}
 	// A worker may start a git process, which a few items do not repay.
 	const itemsPerWorker = 4
-	cores := min(runtime.GOMAXPROCS(0), len(queue)/itemsPerWorker+1)
+	cores := min(runtime.GOMAXPROCS(0), len(job.Items)/itemsPerWorker+1)
+	outcomes := make([]Outcome, len(job.Items))
 	var mu sync.Mutex
+	taken := 0
 	// Shares shrink, so that the workers end together.
-	take := func() (share []*Outcome) {
+	next := func() (from, to int) {
 		mu.Lock()
 		defer mu.Unlock()
-		n := min(len(queue)/(8*cores)+1, len(queue))
-		share, queue = queue[:n], queue[n:]
-		return share
+		from, taken = taken, min(taken+(len(job.Items)-taken)/(8*cores)+1, len(job.Items))
+		return from, taken
 	}
 	var workers sync.WaitGroup
 	for range cores {
 		workers.Go(func() {
 			w := &secretsWorker{Job: job, cursor: job.Snapshot.Cursor()}
 			defer w.cursor.Close()
-			for share := take(); len(share) > 0; share = take() {
-				for run := range slices.Chunk(share, mirror.MaxExpected) {
-					w.scanRun(ctx, run)
-				}
+			for from, to := next(); from < to && ctx.Err() == nil; from, to = next() {
+				w.scanShare(ctx, job.Items[from:to], outcomes[from:to])
 			}
 		})
 	}
@@ -83,30 +65,30 @@ type secretsWorker struct {
 	series secrets.Series
 }
 
-// scanRun fills in the outcome of each item, from the cache if it can. The key
+// scanShare fills in the outcome of each item, from the cache if it can. The key
 // is the path, which decides rules and severity, and the content's hash: git's,
 // if there is one.
-func (w *secretsWorker) scanRun(ctx context.Context, run []*Outcome) {
-	unread := make([]mirror.Item, 0, len(run))
-	for _, o := range run {
-		if cached, hit := w.Cache.Get(o.Item.Path, o.Item.Object); hit {
-			cached.Item = o.Item
-			*o = cached
+func (w *secretsWorker) scanShare(ctx context.Context, items []mirror.Item, outcomes []Outcome) {
+	unread := make([]mirror.Item, 0, len(items))
+	for i, item := range items {
+		if o, hit := w.Cache.Get(item.Path, item.Object); hit {
+			outcomes[i] = o
 		} else {
-			unread = append(unread, o.Item)
+			unread = append(unread, item)
 		}
 	}
 	w.cursor.Expect(unread)
-	for _, o := range run {
-		if item := o.Item; !o.Cached {
+	for i, item := range items {
+		if !outcomes[i].Cached {
 			err := ctx.Err()
 			if err == nil {
-				*o, err = w.scanItem(ctx, item)
+				outcomes[i], err = w.scanItem(ctx, item)
 			}
-			if o.Item = item; err != nil {
-				o.Bucket, o.Detail = decide.Failed, err.Error()
+			if err != nil {
+				outcomes[i].Bucket, outcomes[i].Detail = decide.Failed, err.Error()
 			}
 		}
+		outcomes[i].Item = item
 		w.Done()
 	}
 }

@@ -74,7 +74,9 @@ func (s *searcher) search(in *setting, text []byte, wide bool, last *trail) (all
 			})
 		}
 		found := candidates(rater{in, &s.judgements}, text, matches)
-		all = slices.Grow(all, len(found))
+		if depth == 0 {
+			all = found[:0]
+		}
 		for _, c := range found {
 			if parent != nil && c.class == match.PrivateKey && parent.Encoding(c.start, c.end) == "" {
 				continue

@@ -39,6 +39,8 @@ func Scan(ctx context.Context, path string, r io.Reader, size int64) Result {
 type Series struct {
 	searcher searcher
 	trails   [maxTrails]trail
+	// path is the last item's.
+	path string
 }
 
 // Scan reads one item of size bytes. path is relative to the root, with
@@ -46,6 +48,10 @@ type Series struct {
 // a gap is still returned.
 func (s *Series) Scan(ctx context.Context, path string, r io.Reader, size int64) (result Result) {
 	it := &item{ctx: ctx, path: path, searcher: &s.searcher, trails: s.trails[:]}
+	// Only a file with several versions repays the memory for more than its start.
+	if path != s.path {
+		s.path, it.trails = path, it.trails[:1]
+	}
 	it.walker = unpack.NewWalker(path, size, it.open)
 	defer func() {
 		if p := recover(); p != nil {

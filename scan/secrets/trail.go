@@ -7,7 +7,7 @@ import (
 )
 
 // maxTrails is how many of an item's windows are remembered for the next item.
-const maxTrails = 6
+const maxTrails = 8
 
 // marks are the places in a text where a rule or a decoder has work to do.
 // Finding them takes every byte, but each depends only on the bytes around it:

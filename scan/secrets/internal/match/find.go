@@ -60,10 +60,13 @@ type Finder struct {
 	called []int
 	// confirmed holds what regexps have found, by the text that they were given.
 	confirmed memo.Table[*Rule, [][]int]
+	// found and ofRule are room for the matches of all rules, and of one.
+	found, ofRule []Match
 }
 
 // Find returns the matches of every rule in text, which is part of file and has
 // these hits. decoded says that its encoded parts have been decoded in place.
+// The matches are good until the next call.
 func (f *Finder) Find(file File, text []byte, hits *Hits, decoded bool) []Match {
 	ix := sharedIndex()
 	for _, i := range f.called {
@@ -85,25 +88,24 @@ func (f *Finder) Find(file File, text []byte, hits *Hits, decoded bool) []Match 
 	}
 	slices.Sort(f.called)
 
-	var found []Match
+	f.found = f.found[:0]
 	for _, i := range f.called {
 		r := &table[i]
 		if r.keywords != nil && !hasKeyword[i] || r.anchors != nil && len(f.places[i]) == 0 || !r.reads(file) {
 			continue
 		}
-		matches := f.find(r, text, f.places[i])
+		matches := f.find(f.ofRule[:0], r, text, f.places[i])
 		if r.Class == Prefixed {
 			matches = r.addGlued(matches, text, f.places[i], decoded)
 		}
-		found = append(found, f.supported(r, text, matches)...)
+		f.found, f.ofRule = append(f.found, f.supported(r, text, matches)...), matches
 	}
-	return found
+	return f.found
 }
 
-// find returns the rule's matches around places, or anywhere if it has no anchors.
-func (f *Finder) find(r *Rule, text []byte, places []*hit) []Match {
+// find appends the rule's matches around places, or anywhere if it has no anchors.
+func (f *Finder) find(found []Match, r *Rule, text []byte, places []*hit) []Match {
 	var (
-		found    []Match
 		from, to int // the window that the regexp has yet to read
 		shape    = r.shaped()
 		effort   = shapeEffort*len(text) + Reach
@@ -186,7 +188,7 @@ func (f *Finder) supported(r *Rule, text []byte, found []Match) []Match {
 	}
 	line := func(at int) int { return sort.SearchInts(breaks, at) }
 	for _, n := range r.needs {
-		others := f.find(&table[n.rule], text, nil)
+		others := f.find(nil, &table[n.rule], text, nil)
 		found = slices.DeleteFunc(found, func(m Match) bool {
 			if n.lines == 0 {
 				return len(others) == 0
