@@ -193,3 +193,37 @@ func FuzzParseHint(f *testing.F) {
 		}
 	})
 }
+
+func TestPreviousSecretCountsOnlyWhileItIsSet(t *testing.T) {
+	old, fresh := rand.Text(), rand.Text()
+	for _, c := range []struct {
+		service recorder
+		want    []int
+	}{
+		{recorder{secret: fresh, previous: old}, []int{202, 202, 401}},
+		{recorder{secret: fresh}, []int{401, 202, 401}},
+		{recorder{previous: old}, []int{403, 403, 403}},
+	} {
+		var got []int
+		for _, secret := range []string{old, fresh, ""} {
+			got = append(got, c.service.serve(signed(secret, "push", pushBody)))
+		}
+		if !slices.Equal(got, c.want) {
+			t.Errorf("the old, the new and no secret give %v, want %v", got, c.want)
+		}
+	}
+}
+
+func TestOnlyASignedRevocationSignsOut(t *testing.T) {
+	const event, body = "github_app_authorization", `{"action":"revoked","sender":{"id":9}}`
+	r := &recorder{secret: rand.Text()}
+	got := []int{
+		r.serve(signed(rand.Text(), event, body)),
+		r.serve(signed(r.secret, "star", body)),
+		r.serve(signed(r.secret, event, strings.Replace(body, "revoked", "granted", 1))),
+		r.serve(signed(r.secret, event, "payload="+url.QueryEscape(body))),
+	}
+	if want := []int{401, 200, 200, 202}; !slices.Equal(got, want) || !slices.Equal(r.signedOut, []int64{9}) || len(r.hints) > 0 {
+		t.Errorf("got %v, want %v; signed out %v", got, want, r.signedOut)
+	}
+}
