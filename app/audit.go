@@ -154,6 +154,8 @@ func (c *CommandAudit) find(tx *store.Tx, gate scan.Gate, r AuditRequest, isPath
 			return err
 		case earlier.Folder != c.Folder || earlier.Scope != asked.Scope:
 			continue
+		case r.InApp && earlier.State == store.AuditDone:
+			return fmt.Errorf("audit %d is complete; secrevd audits %[1]d shows it", earlier.ID)
 		case earlier.InApp && earlier.EndedAt.IsZero():
 			return fmt.Errorf("the App is still at work on audit %d; secrevd audits %[1]d shows how far it is", earlier.ID)
 		}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -35,6 +36,10 @@ func TestHonestAudit(t *testing.T) {
 	_, last, _ := strings.Cut(record.Markdown(), "\n## DECISION-REQUEST\n")
 	holds(t, last, "To: `the approver`", "Option confirm. Cost:", "Option reject. Cost:", "Recommendation: confirm.", "Irreversible:")
 	same(t, "sections after the request", strings.Count(last, "\n## "), 0)
+	manual, err := os.ReadFile("../../docs/audit.md")
+	check(t, err)
+	example := strings.TrimPrefix(strings.Split(string(manual), "````")[1], "markdown")
+	holds(t, strings.ReplaceAll(record.Markdown(), "\n\n", "\n"), strings.Split(example, "\n…\n")...)
 	for _, a := range r.Attempts() {
 		step := mt.StepOf(a.Request)
 		same(t, string(step)+" may run commands", len(a.Request.Tools) == 4, step != audit.ThreatModel && step != audit.Triage)
