@@ -3,7 +3,6 @@ package store
 import (
 	"hash/maphash"
 	"strconv"
-	"strings"
 	"time"
 
 	"secrev/decide"
@@ -75,14 +74,18 @@ func byRepo[T any](rows []T, repo func(*T) int64) map[int64][]T {
 	return groups
 }
 
-// Bulk reads at least one repository. minor says whether to read the findings that cannot block too.
-func (tx *Tx) Bulk(repos []int64, minor bool) *Bulk {
-	// The ids are written out: they can be more than a statement may have parameters.
-	ids := make([]string, len(repos))
-	for i, id := range repos {
-		ids[i] = strconv.FormatInt(id, 10)
+// idList writes ids out for IN: they can be more than a statement may have parameters. No repository has the id 0.
+func idList(repos []int64) string {
+	list := []byte("(0")
+	for _, id := range repos {
+		list = strconv.AppendInt(append(list, ','), id, 10)
 	}
-	these := ` WHERE repo IN (` + strings.Join(ids, ",") + `) `
+	return string(list) + ") "
+}
+
+// Bulk reads some repositories. minor says whether to read the findings that cannot block too.
+func (tx *Tx) Bulk(repos []int64, minor bool) *Bulk {
+	these := ` WHERE repo IN ` + idList(repos)
 	findings := func(which string) map[int64][]Finding {
 		return byRepo(all(tx, findingColumns, selectFindings+these+`AND `+which+` AND`+unrotated), func(f *Finding) int64 { return f.Repo })
 	}
@@ -116,7 +119,7 @@ func (tx *Tx) entriesInUse() []entryInUse {
 	return all(tx, func(e *entryInUse) []any { return []any{&e.repo, &e.ID, &e.Justification, &e.Expires} },
 		`SELECT repo, id, justification, expires FROM suppressions WHERE repo <> $1
 		UNION ALL SELECT f.repo, s.id, s.justification, s.expires FROM suppressions s CROSS JOIN findings f WHERE s.repo = $1 AND f.id = s.id
-		UNION ALL SELECT f.repo, r.id, 'rotated: ' || r.justification, '' FROM rotations r CROSS JOIN findings f WHERE f.id = r.id`, Everywhere)
+		UNION ALL SELECT f.repo, r.id, '`+rotated+`' || r.justification, '' FROM rotations r CROSS JOIN findings f WHERE f.id = r.id`, Everywhere)
 }
 
 // A Stamp sums up what a Bulk would hold of one repository, at a small part of the cost.
@@ -166,4 +169,15 @@ func (tx *Tx) SpendByTarget(p Period) []TargetSpend {
 	from, to := p.dates()
 	return all(tx, func(s *TargetSpend) []any { return []any{&s.Day, &s.Target, &s.Cost} },
 		`SELECT day, target, CAST(SUM(cost) AS BIGINT) FROM spend WHERE day >= $1 AND day <= $2 GROUP BY day, target ORDER BY day, target`, from, to)
+}
+
+// Rotated reports whether a secret is recorded as rotated in every repository.
+func (tx *Tx) Rotated(id string) bool {
+	return len(all(tx, column[int], `SELECT 1 FROM rotations WHERE id = $1`, id)) > 0
+}
+
+// LatestEvents returns at most limit events of some repositories from before a Seq, the newest first.
+func (tx *Tx) LatestEvents(repos []int64, before int64, limit int) []Event {
+	// The sum keeps the index on repo out of it, with which every one of their events would be sorted.
+	return all(tx, eventColumns, selectEvents+`WHERE id < $1 AND repo + 0 IN `+idList(repos)+`ORDER BY id DESC LIMIT $2`, before, limit)
 }

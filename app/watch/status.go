@@ -111,7 +111,7 @@ func (s *Status) findProblems(tx *store.Tx, repos []store.Repo, serving bool) ma
 	}
 	for _, f := range tx.Failing() {
 		since := " failing since " + f.FailingSince.Format("2006-01-02 15:04")
-		if _, known := failures[f.Subject]; known {
+		if _, known := failures[f.Subject]; known && f.Kind != kindAudit { // Its subject is no repository.
 			failures[f.Subject] = append(failures[f.Subject], f.Kind+since+": "+f.Error)
 		} else {
 			add(f.Kind+since+": "+f.Error, cmp.Or(subjects[f.Kind], f.Kind)+" has been"+since)

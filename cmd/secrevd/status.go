@@ -63,7 +63,7 @@ func writeStatus(w io.Writer, status watch.Status, findings bool, now time.Time)
 	for _, s := range status.Repos {
 		c := s.Counts()
 		fmt.Fprintf(table, "%s\t%s\t%s\tblocking=%d gaps=%d suppressed=%d | %s\n", decide.Printable(s.Repo.Name), s.Verdict(),
-			age(s.Repo.CheckedAt, now), c.Blocking, c.Gaps, c.Suppressed, brief(s.Coverage))
+			decide.Age(s.Repo.CheckedAt, now), c.Blocking, c.Gaps, c.Suppressed, brief(s.Coverage))
 		for _, reason := range s.Waiting {
 			note("%s", reason)
 		}
@@ -89,7 +89,7 @@ func writeStatus(w io.Writer, status watch.Status, findings bool, now time.Time)
 		fmt.Fprintln(table, "there is no repository: install the App, or set TARGETS")
 	}
 	if n := status.Night; n.ID != 0 {
-		fmt.Fprintf(table, "the last night ended %s: %s\n", age(n.FinishedAt, now), n.Verdict)
+		fmt.Fprintf(table, "the last night ended %s: %s\n", decide.Age(n.FinishedAt, now), n.Verdict)
 	}
 	if len(status.Models) == 0 {
 		fmt.Fprintln(table, night.Off)
@@ -118,19 +118,4 @@ func brief(coverage []decide.Coverage) string {
 		}
 	}
 	return strings.Join(parts, " | ")
-}
-
-func age(then, now time.Time) string {
-	switch d := now.Sub(then); {
-	case then.IsZero():
-		return "never"
-	case d < time.Minute:
-		return fmt.Sprintf("%ds ago", max(d/time.Second, 0))
-	case d < time.Hour:
-		return fmt.Sprintf("%dm ago", d/time.Minute)
-	case d < 48*time.Hour:
-		return fmt.Sprintf("%dh ago", d/time.Hour)
-	default:
-		return fmt.Sprintf("%dd ago", d/(24*time.Hour))
-	}
 }
