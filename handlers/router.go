@@ -28,6 +28,7 @@ type Service interface {
 // Routes are the parts of the App's HTTP.
 type Routes struct {
 	Service Service
+	Measure Measure
 	Log     *slog.Logger
 	// Setup is nil once there are credentials.
 	Setup *Setup
@@ -39,8 +40,8 @@ type Routes struct {
 
 // NewRouter returns all the routes.
 func NewRouter(routes Routes) http.Handler {
-	router := mux.NewRouter()
-	router.Handle("/webhook", newWebhook(routes.Service, routes.Log)).Methods(http.MethodPost)
+	router, metrics := mux.NewRouter(), newMetrics(routes.Measure, routes.Log)
+	router.Handle("/webhook", metrics.count(newWebhook(routes.Service, metrics.previous, routes.Log))).Methods(http.MethodPost)
 	router.HandleFunc("/healthz", func(w http.ResponseWriter, _ *http.Request) {
 		reply(w, http.StatusOK, "ok")
 	}).Methods(http.MethodGet, http.MethodHead)
@@ -59,6 +60,7 @@ func NewRouter(routes Routes) http.Handler {
 	router.PathPrefix(setupPath).Handler(setup)
 
 	private := mux.NewRouter()
+	private.Handle(signin.MetricsPath, metrics).Methods(http.MethodGet, http.MethodHead)
 	private.NotFoundHandler = routes.Dashboard
 	router.NotFoundHandler = routes.Guard.Wrap(private)
 	return router

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/google/go-github/v62/github"
+	"github.com/prometheus/client_golang/prometheus"
 
 	"secrev/app/delivery"
 )
@@ -25,10 +26,12 @@ type webhook struct {
 	service Service
 	log     *slog.Logger
 	large   chan struct{}
+	// previous counts what is still signed with the previous secret.
+	previous prometheus.Counter
 }
 
-func newWebhook(service Service, log *slog.Logger) *webhook {
-	return &webhook{service, log, make(chan struct{}, largeBodies)}
+func newWebhook(service Service, previous prometheus.Counter, log *slog.Logger) *webhook {
+	return &webhook{service, log, make(chan struct{}, largeBodies), previous}
 }
 
 // A refusal is an answer of 4xx.
@@ -105,7 +108,7 @@ func (h *webhook) verify(w http.ResponseWriter, r *http.Request) ([]byte, *refus
 	switch {
 	case github.ValidateSignature(signature, body, []byte(secret)) == nil:
 	case previous != "" && github.ValidateSignature(signature, body, []byte(previous)) == nil:
-		h.log.Warn("a delivery is signed with the previous secret; give GitHub the new one")
+		h.previous.Inc()
 	default:
 		return nil, &refusal{http.StatusUnauthorized, "the signature is wrong; GITHUB_WEBHOOK_SECRET must be the App's webhook secret"}
 	}

@@ -7,7 +7,9 @@ import (
 	"os"
 
 	"secrev/app"
+	"secrev/cmd/internal/cli"
 	"secrev/handlers"
+	"secrev/handlers/dashboard"
 	"secrev/handlers/signin"
 )
 
@@ -21,9 +23,10 @@ func newRoutes(ctx context.Context, service *app.App, setup *handlers.Setup, bas
 	if err != nil {
 		return nil, fmt.Errorf("SECREV_PUBLIC_URL: %w", err)
 	}
+	board := service.Board()
 	return handlers.NewRouter(handlers.Routes{
-		Service: service, Log: service.Log, Setup: setup, Guard: guard,
-		Dashboard: http.NotFoundHandler(),
+		Service: service, Log: service.Log, Setup: setup, Guard: guard, Measure: board.Measure,
+		Dashboard: dashboard.New(board, service.Log, cli.Version),
 	}), nil
 }
 

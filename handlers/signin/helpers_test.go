@@ -180,9 +180,9 @@ func (b browser) post(address string, want int, headers ...string) answer {
 	return b.send(http.MethodPost, address, nil, want, headers...)
 }
 
-func (b browser) viewer(headers ...string) (v Viewer) {
+func (b browser) viewer() (v Viewer) {
 	b.Helper()
-	b.must(json.Unmarshal([]byte(b.get("/", http.StatusOK, headers...).body), &v))
+	b.must(json.Unmarshal([]byte(b.get("/", http.StatusOK).body), &v))
 	return v
 }
 
