@@ -100,6 +100,10 @@ func (g *GitHub) AgeSignIns(by time.Duration) {
 
 func serveLogin(w http.ResponseWriter, r *http.Request) {
 	http.SetCookie(w, &http.Cookie{Name: personCookie, Value: r.FormValue("as"), Path: "/login", HttpOnly: true, SameSite: http.SameSiteLaxMode})
+	if next := r.FormValue("return_to"); next != "" {
+		http.Redirect(w, r, next, http.StatusFound)
+		return
+	}
 	fmt.Fprintln(w, "Signed in to GitHub")
 }
 
