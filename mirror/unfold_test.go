@@ -9,18 +9,29 @@ import (
 	"secrev/internal/gittest"
 )
 
-func TestATreeOfBillionsIsAHoleAndItsNeighboursAreRead(t *testing.T) {
+func TestATreePastTheLimitIsAHoleAndItsNeighboursAreRead(t *testing.T) {
 	t.Parallel()
 	r := gittest.New(t)
 	first := r.Commit("one", files{"a": "1"})
-	bomb := gittest.CommitTree(r, gittest.Unfolding(t, r, "x", 100, 100, 100, 100, 100))
+	// Each form of listing comes before it, since its place is counted from them.
+	r.Git("checkout", "-q", "-b", "side")
+	r.Commit("side", files{"a": "2"})
+	r.Commit("side again", files{"a": "1"})
+	r.Git("checkout", "-q", "main")
+	r.Commit("empty", nil)
+	r.Git("merge", "-q", "--no-ff", "--no-commit", "side")
+	r.Commit("merge", files{"own": "1"})
+	r.Remove("own")
+	r.Commit("tidy", nil)
+	// Were it missed, git would list these three million, which harms no machine.
+	bomb := gittest.CommitTree(r, gittest.Unfolding(t, r, "x", 300, 100, 100))
 	last := r.Commit("two", files{"b": "2"})
 	s := history(t, r)
 	if len(s.Holes) != 1 || s.Holes[0].Kind != TooLarge || s.Holes[0].Commit != bomb || !strings.Contains(s.Holes[0].Detail, "2 million files") {
 		t.Errorf("want one hole at %s, got %+v", bomb, s.Holes)
 	}
 	same(t, "before it", describe(t, s, s.Steps[0].After), []string{"a=1", "commit one"})
-	same(t, "after it", describe(t, s, s.Steps[2].After), []string{"a=1", "b=2", "commit two"})
+	same(t, "after it", describe(t, s, s.Steps[len(s.Steps)-1].After), []string{"a=1", "b=2", "commit two"})
 
 	for _, base := range []string{"", first} {
 		compared, err := s.repo.Compare(t.Context(), base, bomb)

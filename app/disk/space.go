@@ -20,8 +20,8 @@ func (k *Keeper) lowFolders() map[string]bool {
 	return low
 }
 
-// Full reports whether the disk that holds dir has next to no room.
-func Full(dir string) bool {
+// isFull reports whether the disk that holds dir has next to no room.
+func isFull(dir string) bool {
 	free, total := space(dir)
 	return total > 0 && free < 64<<10
 }
@@ -36,7 +36,7 @@ func (k *Keeper) Blame(err error) (full bool, named error) {
 		return false, nil
 	}
 	said := strings.ToLower(err.Error())
-	if slices.ContainsFunc(noSpace, func(phrase string) bool { return strings.Contains(said, phrase) }) || Full(k.dir) || Full(k.path("mirrors")) {
+	if slices.ContainsFunc(noSpace, func(phrase string) bool { return strings.Contains(said, phrase) }) || isFull(k.dir) || isFull(k.path("mirrors")) {
 		return true, fmt.Errorf("the disk is full: %w", err)
 	}
 	return false, err

@@ -60,7 +60,7 @@ func (t thing) folder() string {
 func withoutRecords(things []thing) []thing {
 	var lastCopy thing
 	for _, t := range things {
-		if strings.HasPrefix(t.name, copies) && t.used.After(lastCopy.used) {
+		if strings.HasPrefix(t.name, copies) && path.Ext(t.name) != ".partial" && t.used.After(lastCopy.used) {
 			lastCopy = t
 		}
 	}

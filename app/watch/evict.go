@@ -113,11 +113,18 @@ func (w *Watcher) holdsUnscanned(ctx context.Context, name string) bool {
 	return behind || err != nil
 }
 
-// dormant reports whether a target has no mirror here and needs none, and if so records
-// that it is current. Else each poll would fetch again all that was evicted.
+// dormant reports whether a repository has no mirror here and needs none, and if so
+// records that it is current. Else each poll would fetch again all that was evicted.
 func (w *Watcher) dormant(ctx context.Context, v *visit, began time.Time) (dormant bool) {
-	if _, err := os.Stat(filepath.Join(w.DataDir, mirrorName(v.repo.ID))); err == nil || v.listed == nil {
+	if _, err := os.Stat(filepath.Join(w.DataDir, mirrorName(v.repo.ID))); err == nil {
 		return false
+	}
+	if v.listed == nil {
+		listing, err := v.remote.List(ctx)
+		if err != nil {
+			return false // The fetch will say why.
+		}
+		v.listed = safeRefs(listing.Refs)
 	}
 	rules := map[string]string{w.tracks.history.name: w.tracks.history.rules(), tipsName: w.tracks.tips.rules()}
 	err := w.Store.Do(ctx, func(tx *store.Tx) {

@@ -28,7 +28,7 @@ type visit struct {
 	// refs is keyed by safeRef.
 	refs   map[string]string
 	pinned []string
-	// listed has a target's refs as they were before any fetch.
+	// listed has the refs as they were before any fetch, if they have been asked for.
 	listed map[string]string
 }
 

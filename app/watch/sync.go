@@ -46,7 +46,7 @@ func (w *Watcher) sync(ctx context.Context, id int64) (queue.Next, error) {
 	}); err != nil || v.repo.State == store.Skipped {
 		return queue.Next{}, err
 	}
-	if w.dormant(ctx, v, began) {
+	if len(hints) == 0 && !stored.CheckedAt.IsZero() && w.dormant(ctx, v, began) {
 		return w.nextPoll(stored), nil
 	}
 	if err := w.fetch(ctx, v); err != nil {
