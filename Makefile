@@ -10,9 +10,12 @@ PEERS := .tools/peers
 SCANNERS := $(abspath .tools/scanners)
 SMALL_MODEL := $(abspath .tools/model)
 FUZZTIME ?= 1m
+DEPLOY_TOOLS := $(abspath .tools/deploy)
+SYSTEMS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64
+PREFIX ?= /usr/local
 SOAK := SECREV_SOAK=1000 CGO_ENABLED=0 go test ./internal/e2e -trimpath -count=1 -timeout 60m -v
 
-.PHONY: build run demo test test-postgres soak soak-faults soak-night race lint cross tools hook-tools small-model bench fuzz mutate gremlins clean test-small-model
+.PHONY: build run demo test test-postgres soak soak-faults soak-night soak-limits race lint cross tools hook-tools small-model bench fuzz mutate gremlins clean test-small-model
 
 build: ## bin/secrev and bin/secrevd
 	$(BUILD) -o bin/ ./cmd/secrev ./cmd/secrevd
@@ -38,6 +41,9 @@ soak-faults: ## 2,000 pushes under every fault, on SQLite and on PostgreSQL with
 soak-night: ## a first and then a clean night over 1,000 stand-in repositories
 	$(SOAK) -run TestCleanNightIsCheap
 
+soak-limits: ## full disks and huge inputs, under a memory cap; needs Linux with user namespaces
+	SECREV_LIMITS=1 CGO_ENABLED=0 go test -trimpath -count=1 -timeout 60m -v -parallel 1 -exec 'unshare --map-root-user --mount' -run 'TestLimit$(ONLY)' ./internal/e2e
+
 race: ## the tests under the race detector, which needs a C compiler
 	CGO_ENABLED=1 go test -race -count=1 -timeout 30m ./...
 
@@ -55,9 +61,29 @@ $(LINT):
 	GOBIN=$(abspath $(@D)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
 
 cross: ## the companion for each system, in bin/SYSTEM-ARCH; none may pass 14 MB
-	@set -e; for target in linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64; do \
+	@set -e; for target in $(SYSTEMS); do \
 		GOOS=$${target%-*} GOARCH=$${target#*-} $(BUILD) -o bin/$$target/ ./cmd/secrev; \
-		size=$$(cat bin/$$target/secrev* | wc -c); echo "$$target: $$size bytes"; test $$size -le 14000000; done
+		size=$$(cat bin/$$target/secrev$$(GOOS=$${target%-*} go env GOEXE) | wc -c); echo "$$target: $$size bytes"; test $$size -le 14000000; done
+
+.PHONY: install uninstall dist test-install
+
+install: build ## both programs, the units and the docs, below DESTDIR and PREFIX
+	deploy/package install "$(PREFIX)" "$(DESTDIR)"
+
+uninstall:
+	deploy/package uninstall "$(PREFIX)" "$(DESTDIR)"
+
+dist: cross ## an archive for each of SYSTEMS and a .deb for each Linux, in dist; needs GNU tar and dpkg-deb
+	@set -e; for target in $(filter linux-%,$(SYSTEMS)); do GOOS=linux GOARCH=$${target#*-} $(BUILD) -o bin/$$target/ ./cmd/secrevd; done
+	VERSION="$(VERSION)" deploy/package dist $(SYSTEMS)
+
+test-install: $(DEPLOY_TOOLS)/bin/docker-compose ## installs each package in a temporary folder and uses it; needs micromamba, dpkg and systemd
+	$(DEPLOY_TOOLS)/bin/shellcheck deploy/package deploy/install-scanners deploy/debian/p*
+	SECREV_DEPLOY_TOOLS=$(DEPLOY_TOOLS)/bin CGO_ENABLED=0 go test -trimpath -count=1 -timeout 30m -v ./internal/dist
+
+$(DEPLOY_TOOLS)/bin/docker-compose:
+	rm -rf $(DEPLOY_TOOLS)
+	micromamba create --quiet --yes --prefix $(DEPLOY_TOOLS) --override-channels --channel conda-forge docker-compose=5.5.1 shellcheck=0.11.0
 
 hook-tools: $(HOOK_TOOLS)/bin ## the real programs that the hooks are tested beside; needs micromamba, npm and python3
 
@@ -96,20 +122,12 @@ $(GREMLINS):
 	GOBIN=$(@D) go install github.com/go-gremlins/gremlins/cmd/gremlins@$(GREMLINS_VERSION)
 
 clean:
-	rm -rf bin .tools
+	rm -rf bin dist .tools
 
 tools: $(SCANNERS)/bin ## the outside scanners, pinned, in .tools/scanners/bin; needs python3 and npm
 
-# Each Python program gets its own environment, since their requirements clash.
 $(SCANNERS)/bin:
-	rm -rf $(SCANNERS) && mkdir -p $(SCANNERS)/links
-	set -e; for pin in semgrep==1.190.0 checkov==3.4.5 cfn-lint==1.64.0 pip-audit==2.10.1 zizmor==1.34.0; do name=$${pin%==*}; \
-		python3 -m venv $(SCANNERS)/$$name; $(SCANNERS)/$$name/bin/pip install --quiet --disable-pip-version-check $$pin; \
-		ln -s ../$$name/bin/$$name $(SCANNERS)/links; done
-	npm install --silent --ignore-scripts --prefix $(SCANNERS)/npm npm@11.19.1
-	ln -s ../npm/node_modules/.bin/npm $(SCANNERS)/links
-	GOBIN=$(SCANNERS)/links go install -ldflags '-X github.com/zricethezav/gitleaks/v8/version.Version=8.30.1' github.com/zricethezav/gitleaks/v8@v8.30.1
-	mv $(SCANNERS)/links $@
+	deploy/install-scanners $(SCANNERS)
 
 small-model: $(SMALL_MODEL)/model.gguf ## llama.cpp and SmolLM2-135M-Instruct in .tools/model (1.1 GB); needs micromamba and python3
 
