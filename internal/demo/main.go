@@ -1,15 +1,23 @@
 // Command demo runs the real secrevd against the stand-in GitHub and Slack,
-// pushes a clean commit and then a leak, and shows the one alarm.
+// pushes a clean commit and then a leak, and shows the one alarm. It then fills the
+// dashboard with a made-up organisation and, on a terminal, leaves that running.
 package main
 
 import (
+	"context"
 	"fmt"
 	"log"
 	"os"
+	"os/signal"
 	"path/filepath"
+	"slices"
 	"strings"
+	"syscall"
 	"time"
 
+	"golang.org/x/term"
+
+	"secrev/internal/canarytest"
 	"secrev/internal/gittest"
 	"secrev/internal/rig"
 	"secrev/internal/standin"
@@ -35,6 +43,10 @@ func run(binary, dir string) {
 	defer os.RemoveAll(dir) //nolint:errcheck // It is a temporary folder.
 	r := rig.New(binary, dir, log.Panicf)
 	defer r.Close()
+	models := standin.NewModel(script)
+	defer models.Close()
+	canarytest.AddAdvisories(r.OSV)
+	r.Settings = slices.Concat(r.Settings, r.GitHub.SignInEnv(), models.Env(), []string{"SECREV_ADMINS=" + admin})
 	expect := func(n int) {
 		r.Settle()
 		if got := len(r.Slack.Messages()); got != n {
@@ -48,7 +60,7 @@ func run(binary, dir string) {
 	repo.Commit("Start the API", standin.Files{"README.md": "# api\n", "main.go": "package main\n"})
 	repo.Push("main")
 	r.Start()
-	_, installed := r.GitHub.Install("acme")
+	installation, installed := r.GitHub.Install("acme")
 	r.Send(installed)
 	expect(0)
 
@@ -72,4 +84,15 @@ func run(binary, dir string) {
 
 	status, _ := r.Run("status")
 	fmt.Printf("\n$ secrevd status\n%s", status)
+
+	fmt.Println("\n4. Fill the dashboard: more repositories, a night, an audit, and a made-up month for the charts.")
+	link := fill(r, installation, repo)
+	if !term.IsTerminal(int(os.Stdin.Fd())) || !term.IsTerminal(int(os.Stdout.Fd())) || os.Getenv("CI") != "" {
+		fmt.Println("\nOn a terminal, the dashboard would now stay up.")
+		return
+	}
+	fmt.Printf("\nThis link signs you in to the dashboard. Ctrl-C ends it all.\n\n    %s\n\n", link)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	<-ctx.Done()
 }
