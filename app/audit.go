@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -107,25 +106,18 @@ func (c *CommandAudit) openFolder(ctx context.Context, gate scan.Gate, home Home
 		return err
 	}
 	for name, dir := range map[string]string{"--out": r.Out, "SECREV_DATA_DIR": home.DataDir} {
-		if rel, err := filepath.Rel(f.root, realPath(dir)); dir != "" && err == nil && filepath.IsLocal(rel) {
+		if _, inside := f.holds(dir); inside {
 			return fmt.Errorf("%s: it is inside %s, which an audit never changes; choose a folder outside it", name, f.root)
 		}
+	}
+	for _, file := range c.auditor.Tier2.Audit.Private {
+		f.exclude(file, "it holds secrev's own credentials")
 	}
 	path := realPath(r.Target)
 	c.Name, c.Folder = decide.Printable(scan.Redact(path)), pathTarget(path)
 	c.subject = audit.Subject{Name: c.Name, Snapshot: f.snapshot, Repo: f.repo, Policy: f.policy, Gate: f.gate}
-	settings := &c.auditor.Tier2.Audit
-	settings.Private = append(slices.Clip(settings.Private), f.root)
+	c.auditor.Private = append(c.auditor.Private, f.root)
 	return nil
-}
-
-// realPath makes a path absolute, and follows the links in as much of it as exists.
-func realPath(path string) string {
-	path, _ = filepath.Abs(path) // It fails only without a current folder, where nothing relative can be opened either.
-	if resolved, err := filepath.EvalSymlinks(path); !errors.Is(err, fs.ErrNotExist) {
-		return cmp.Or(resolved, path)
-	}
-	return filepath.Join(realPath(filepath.Dir(path)), filepath.Base(path))
 }
 
 // find gives a new audit its repository, or looks up the one to resume.

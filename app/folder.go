@@ -1,11 +1,14 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io/fs"
 	"path/filepath"
+	"regexp"
 
 	"secrev/decide"
 	"secrev/mirror"
@@ -39,6 +42,30 @@ func openFolder(ctx context.Context, gate scan.Gate, home Home, path string) (f 
 	f.gate = gate
 	f.gate.CacheDir = filepath.Join(home.DataDir, "cache", pathTarget(f.root))
 	return f, err
+}
+
+// holds returns the name in git of a path, if that lies at or below the root.
+func (f folder) holds(path string) (name string, inside bool) {
+	rel, err := filepath.Rel(f.root, realPath(path))
+	return filepath.ToSlash(rel), path != "" && err == nil && filepath.IsLocal(rel)
+}
+
+var globSyntax = regexp.MustCompile(`[\\*?[\]{}]`)
+
+// exclude leaves a file out, if the folder has it.
+func (f *folder) exclude(path, why string) {
+	if name, inside := f.holds(path); inside {
+		f.policy.Exclude = append(f.policy.Exclude, decide.Exclusion{Path: globSyntax.ReplaceAllString(name, `\$0`), Justification: why})
+	}
+}
+
+// realPath makes a path absolute, and follows the links in as much of it as exists.
+func realPath(path string) string {
+	path, _ = filepath.Abs(path) // It fails only without a current folder, where nothing relative can be opened either.
+	if resolved, err := filepath.EvalSymlinks(path); !errors.Is(err, fs.ErrNotExist) {
+		return cmp.Or(resolved, path)
+	}
+	return filepath.Join(realPath(filepath.Dir(path)), filepath.Base(path))
 }
 
 // pathTarget names a path in the store, and its cache.

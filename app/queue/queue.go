@@ -24,13 +24,14 @@ import (
 
 // Each lane has workers of its own, so nothing in one waits for another.
 const (
-	Push    = "push"    // what a webhook asked for
-	Poll    = "poll"    // regular looks for changes
-	Bulk    = "bulk"    // first fetches and whole histories
-	Check   = "check"   // the scanners that follow secrets, on a push
-	Survey  = "survey"  // and on a whole tree
-	Review  = "review"  // models, on a push
-	Service = "service" // listings and alarms
+	Push    = "push"         // what a webhook asked for
+	Poll    = "poll"         // regular looks for changes
+	Bulk    = "bulk"         // first fetches and whole histories
+	Check   = "check"        // the scanners that follow secrets, on a push
+	Survey  = "survey"       // and on a whole tree
+	Review  = "review"       // models, on a push
+	Audit   = store.Auditing // audits, which can take hours
+	Service = "service"      // listings and alarms
 )
 
 // Next says when a task that succeeded is due again. The zero Next is never.
@@ -86,7 +87,7 @@ func New(s *store.Store, log *slog.Logger, redact func(string) string) (*Queue, 
 	var err error
 	q.client, err = river.NewClient(s.Jobs(), &river.Config{
 		Queues: map[string]river.QueueConfig{
-			Push: {MaxWorkers: 16}, Poll: {MaxWorkers: 4}, Bulk: {MaxWorkers: max(3, runtime.GOMAXPROCS(0)/2)}, Service: {MaxWorkers: 8}, Review: {MaxWorkers: 2}, store.Aside: {MaxWorkers: 2},
+			Push: {MaxWorkers: 16}, Poll: {MaxWorkers: 4}, Bulk: {MaxWorkers: max(3, runtime.GOMAXPROCS(0)/2)}, Service: {MaxWorkers: 8}, Review: {MaxWorkers: 2}, Audit: {MaxWorkers: 2}, store.Aside: {MaxWorkers: 2},
 			Check: {MaxWorkers: max(4, runtime.GOMAXPROCS(0))}, Survey: {MaxWorkers: max(2, runtime.GOMAXPROCS(0)/2)},
 		},
 		Workers: workers, Logger: slog.New(warnings{log.Handler()}),

@@ -14,6 +14,9 @@ type Task struct {
 // Aside is the lane of work that scans nothing, so that no verdict, night or alarm waits for it.
 const Aside = "aside"
 
+// Auditing is the lane of audits. The subject of a task there is an audit, and no repository.
+const Auditing = "audit"
+
 // Work is a task that is owed, with the record of its failures in a row.
 type Work struct {
 	Task
@@ -106,10 +109,10 @@ func (tx *Tx) End(r Run, next time.Time, lane, failure string) (again bool) {
 	return due != never
 }
 
-// WorkByRepo returns the tasks that have a subject, by that, but for those of one lane and Aside.
+// WorkByRepo returns the tasks of repositories, by those, but for those of one lane and Aside.
 func (tx *Tx) WorkByRepo(except string) map[int64][]Work {
 	work := map[int64][]Work{}
-	for _, w := range all(tx, workColumns, `SELECT`+workFields+`FROM work WHERE subject <> 0 AND lane NOT IN ($1, $2) ORDER BY kind`, except, Aside) {
+	for _, w := range all(tx, workColumns, `SELECT`+workFields+`FROM work WHERE subject <> 0 AND lane NOT IN ($1, $2, $3) ORDER BY kind`, except, Aside, Auditing) {
 		work[w.Subject] = append(work[w.Subject], w)
 	}
 	return work

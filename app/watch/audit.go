@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"secrev/app/alarm"
@@ -25,6 +26,8 @@ type Auditor struct {
 	Store   *store.Store
 	Tier2   Tier2
 	DataDir string
+	// Private lists the folders that no command may see, besides DataDir and what the settings name.
+	Private []string
 	// Saved, if set, is given each artifact, new or from an earlier run, from any goroutine.
 	Saved func(audit.Artifact) error
 	// Began, if set, is called once a stage's start is in the store.
@@ -44,7 +47,7 @@ func (r Auditor) Run(ctx context.Context, a store.Audit, subject audit.Subject) 
 	}
 	account := r.Tier2.Account(r.Store, a.Target(), budget.Audit)
 	account.Cap = a.Cap
-	private := append([]string{r.DataDir}, r.Tier2.Audit.Private...)
+	private := slices.Concat([]string{r.DataDir}, r.Tier2.Audit.Private, r.Private)
 	return audit.Audit{
 		Subject: subject, Models: r.Tier2.Models, Scope: a.Scope, Approver: a.Approver, Account: account, Journal: journal{r, a.ID, digest},
 		StepLimit: r.Tier2.Audit.StepLimit, Sensitive: r.Tier2.Audit.Sensitive, Private: private,
@@ -112,7 +115,7 @@ func (w *Watcher) audit(ctx context.Context, id int64) (queue.Next, error) {
 		failure = w.withLooker(ctx, repo, store.Mark{Refs: map[string]string{store.DefaultRef: a.Commit}}, policy, func(l looker) error {
 			subject, err := mirrored(ctx, l.repo, a, policy, w.Gate, l.gate.CacheDir)
 			if err == nil {
-				record, err = Auditor{Store: w.Store, Tier2: w.Tier2, DataDir: w.DataDir}.Run(ctx, a, subject)
+				record, err = w.auditor().Run(ctx, a, subject)
 			}
 			return err
 		})
@@ -127,6 +130,17 @@ func (w *Watcher) audit(ctx context.Context, id int64) (queue.Next, error) {
 			w.Courier.Post(tx, alarm.Audit(a, record, w.Tier2.Audit.PublicURL))
 		}
 	})
+}
+
+// auditor keeps commands from the targets on this machine, whose files are not redacted.
+func (w *Watcher) auditor() Auditor {
+	r := Auditor{Store: w.Store, Tier2: w.Tier2, DataDir: w.DataDir}
+	for _, target := range w.Targets {
+		if target.Local() {
+			r.Private = append(r.Private, target.URL)
+		}
+	}
+	return r
 }
 
 // mirrored returns an audit's commit in a mirror.

@@ -26,7 +26,7 @@ type AuditConfig struct {
 	Cap       model.Money
 	StepLimit time.Duration
 	Sensitive audit.Sensitive
-	// Private lists the files with credentials, which no command may see.
+	// Private lists what neither a command nor a model may see: the files with credentials.
 	Private []string
 	// PublicURL, if set, is where a message links to.
 	PublicURL string
@@ -95,7 +95,7 @@ func leadKey(gate scan.Gate, repo int64) store.Key {
 
 // OweAudit has the App run an audit that is queued.
 func OweAudit(tx *store.Tx, id int64) {
-	tx.Owe(store.Task{Kind: kindAudit, Subject: id}, queue.Review, false)
+	tx.Owe(store.Task{Kind: kindAudit, Subject: id}, queue.Audit, false)
 }
 
 // StartAudit queues an audit of a repository's default branch. An empty approver

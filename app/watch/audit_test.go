@@ -2,11 +2,14 @@ package watch
 
 import (
 	"errors"
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"secrev/app/budget"
+	"secrev/app/queue"
 	"secrev/app/store"
 	"secrev/internal/gittest"
 	"secrev/internal/modeltest"
@@ -42,6 +45,7 @@ func TestStartedAuditAsksOnceHoweverOftenItsJobRuns(t *testing.T) {
 	f.visitAll(0)
 	id, err := f.StartAudit(t.Context(), repo, "who may\nread \x1b[2J", "", "an admin")
 	f.must(err)
+	gittest.Same(t, "hidden from commands", f.auditor().Private, []string{f.Targets[0].URL})
 	for range 2 {
 		_, err := f.audit(t.Context(), id)
 		f.must(err)
@@ -51,4 +55,23 @@ func TestStartedAuditAsksOnceHoweverOftenItsJobRuns(t *testing.T) {
 		a := tx.Audits(repo)[0]
 		gittest.Same(t, "the audit", []any{a.ID, a.State, a.Unanswered, a.Spent}, []any{id, store.AuditDone, 1, m.Usage().Billed})
 	})
+}
+
+func TestAnAuditsTaskIsNotThatOfTheRepositoryWithItsNumber(t *testing.T) {
+	f := watching(t, 1)
+	id := targetID(f.Targets[0])
+	f.later(0, func(tx *store.Tx) {
+		OweAudit(tx, id)
+		due := tx.TakeDue()
+		gittest.Same(t, "its lane", due[slices.IndexFunc(due, func(w store.Work) bool { return w.Kind == kindAudit })].Lane, queue.Audit)
+		task := store.Task{Kind: kindAudit, Subject: id}
+		tx.Begin(runOf(tx, task))
+		tx.End(runOf(tx, task), tx.Now, queue.Audit, "it crashed")
+		gittest.Same(t, "a night waits for it", strings.Contains(fmt.Sprint(tx.WorkByRepo(queue.Review)), kindAudit), false)
+		status := ReadStatus(tx, f.Gate.Scanners, true)
+		gittest.Same(t, "the repository is failing", strings.Contains(fmt.Sprint(status.Repos[0].Waiting), "it crashed"), false)
+		gittest.Same(t, "the App is", strings.Contains(fmt.Sprint(status.Problems), "it crashed"), true)
+	})
+	f.later(time.Hour, f.tellOutage)
+	f.posted(fmt.Sprint("Failing: audit ", id), "repositories=1 failing=0")
 }

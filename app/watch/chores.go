@@ -52,7 +52,9 @@ func (w *Watcher) tellOutage(tx *store.Tx) {
 	failures, repos := make([]alarm.Failure, len(failing)), map[int64]bool{}
 	for i, f := range failing {
 		failures[i] = alarm.Failure{Subject: subjects[f.Kind], Error: f.Error, Since: f.FailingSince}
-		if f.Subject != 0 {
+		if f.Kind == kindAudit {
+			failures[i].Subject = store.Audit{ID: f.Subject}.Target()
+		} else if f.Subject != 0 {
 			failures[i].Subject, repos[f.Subject] = "repository "+strconv.FormatInt(f.Subject, 10), true
 			if repo, known := tx.Repo(f.Subject); known {
 				failures[i].Subject = repo.Name

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"secrev/app"
+	"secrev/app/budget"
 	"secrev/app/store"
 	"secrev/app/watch"
 	"secrev/cmd/internal/cli"
@@ -21,7 +22,7 @@ import (
 
 func auditCommand() *cobra.Command {
 	var r app.AuditRequest
-	var budget string
+	var dollars string
 	cmd := &cobra.Command{
 		Use:   "audit --scope TEXT PATH|OWNER/REPO",
 		Short: "Audit a part of the code with models and scanners, for a person to decide",
@@ -32,7 +33,7 @@ Exit codes: 0 it is complete, whatever it found; 2 wrong usage or settings; 3 it
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if r.Target, r.By = args[0], systemUser(); cmd.Flags().Changed("budget") {
-				amount, err := app.Dollars("--budget", budget)
+				amount, err := app.Dollars("--budget", dollars)
 				if r.Cap = &amount; err != nil {
 					return err
 				}
@@ -42,7 +43,7 @@ Exit codes: 0 it is complete, whatever it found; 2 wrong usage or settings; 3 it
 	}
 	cmd.Flags().StringVar(&r.Scope, "scope", "", "the part of the code to audit, in words (required)")
 	cmd.Flags().StringVar(&r.Approver, "approver", "", "the person who will decide (required, unless SECREV_APPROVER is set)")
-	cmd.Flags().StringVar(&budget, "budget", "", "the most dollars that it may cost, over all its runs (default AUDIT_BUDGET_USD, or 20)")
+	cmd.Flags().StringVar(&dollars, "budget", "", "the most dollars that it may cost, over all its runs (default AUDIT_BUDGET_USD, or 20)")
 	cmd.Flags().StringVar(&r.Out, "out", "", "the folder for the artifacts (default audits/ID in the data folder)")
 	cmd.Flags().BoolVar(&r.Resume, "resume", false, "go on with the last audit of this path or repository")
 	cmd.Flags().BoolVar(&r.InApp, "in-app", false, "have the running App do it, and post its request for a decision")
@@ -92,7 +93,9 @@ func runAudit(ctx context.Context, r app.AuditRequest) (err error) {
 		fmt.Fprintf(os.Stderr, "%s: %s\n", decide.Incomplete, decide.Printable(line))
 	}
 	hint := "what was finished is kept; add --resume to go on"
-	if errors.Is(err, deep.ErrBudget) {
+	if errors.Is(err, budget.ErrTotal) {
+		hint += ", tomorrow or with a higher TOTAL_BUDGET_USD"
+	} else if errors.Is(err, deep.ErrBudget) {
 		hint += ", with --budget to raise the audit's cap"
 	}
 	fmt.Fprintln(os.Stderr, hint)

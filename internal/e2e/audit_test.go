@@ -97,6 +97,28 @@ func TestAuditLeavesTheRepositoryAsItWas(t *testing.T) {
 	w.holds(string(tester), "| mended\n", "| al may read alice\n", "PATCH: status=discarded")
 }
 
+func TestAuditShowsNoModelOurOwnKey(t *testing.T) {
+	w := newWorld(t)
+	roles := modeltest.HonestAuditors()
+	honest := roles[audit.Tester]
+	roles[audit.Tester] = func(r standin.ModelRequest) any {
+		if len(r.Messages) > 1 {
+			return honest(r)
+		}
+		return standin.ModelAnswer{Calls: []model.Call{{Name: "read", Input: `{"path":"app[1].key"}`}, {Name: "run", Input: `{"command":"cat *.key"}`}}}
+	}
+	m := w.model(roles.Script)
+	dir := w.repo("acme/documents", modeltest.Audited()).Git("rev-parse", "--show-toplevel")
+	const words = "words that no rule knows"
+	w.Must(os.WriteFile(filepath.Join(dir, "app[1].key"), []byte(words), 0o600))
+	w.Settings = append(w.Settings, "GITHUB_PRIVATE_KEY_FILE="+filepath.Join(dir, "app[1].key"))
+	w.ran(0, auditOf(dir), "read_in_part=0 excluded=1")
+	for _, attempt := range m.Attempts() {
+		w.lacks(string(attempt.Raw), words)
+		w.lacks(string(attempt.Raw), dir)
+	}
+}
+
 func TestAuditWithoutASandboxRunsNothingAndSaysSo(t *testing.T) {
 	w := newWorld(t)
 	m := w.model(modeltest.HonestAuditors().Script)
@@ -131,6 +153,9 @@ func TestAuditStopsResumesAndIsDecided(t *testing.T) {
 	out, resume := filepath.Join(w.Dir, "out"), []string{"audit", "--resume", "--out", filepath.Join(w.Dir, "out"), dir}
 	w.ran(3, auditOf(dir, "--budget", "0.01"), "the audit's cap is $0.01", "--budget to raise")
 	w.ran(3, resume, "the audit's cap is $0.01")
+	w.Settings = append(w.Settings, "TOTAL_BUDGET_USD=0.01")
+	w.ran(3, append(resume, "--budget", "5"), "a higher TOTAL_BUDGET_USD")
+	w.Settings = append(w.Settings, "TOTAL_BUDGET_USD=120")
 	gittest.Same(t, "requests", len(m.Attempts()), 0)
 	w.ran(3, append(resume, "--budget", "5"), "INCOMPLETE: the triage step failed", "audit 1: stopped at stage 3 of 5")
 	const lanes = "1-threat-model 2-reviewer 2-scanners 2-tester"

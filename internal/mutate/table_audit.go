@@ -25,7 +25,7 @@ var ofTheAudit = []mutation{
 		"scan/audit/court.go", "len(p.Unproven) == 0, ", "true, ",
 		audit, "TestNeitherSideWinsByAssertion/a_bare_prosecution", "got confirmed conceded"},
 	{"audit-writes", "an audit leaves the repository as it was",
-		"app/audit.go", "filepath.IsLocal(rel)", `rel == ""`,
+		"app/folder.go", "filepath.IsLocal(rel)", `rel == ""`,
 		"internal/e2e", "TestAuditLeavesTheRepositoryAsItWas", "the repository:"},
 	{"resume-pays-again", "a resumed step sees the output that it saw before, and so pays for no call twice",
 		"scan/audit/desk.go", "json.Unmarshal(kept[key], &value) == nil", `json.Unmarshal(kept[""], &value) == nil`,

@@ -9,4 +9,7 @@ var ofTheSandbox = []mutation{
 	{"blank-file-counts", "a command that only notices a missing file is no oracle",
 		sandbox + "/reproduce.go", "range controls(cited.Text, scan.Classify(cited.Item))", "range controls(cited.Text, scan.Classify(cited.Item))[:0]",
 		sandbox, "TestOnlyWhatAFileDoesIsAnOracle", "only notices that the file is there"},
+	{"import-counts", "a command that only loads the cited file is no oracle",
+		sandbox + "/reproduce.go", "err == nil && r.Reach != Missed", "err == nil",
+		sandbox, "TestOnlyWhatAFileDoesIsAnOracle", "counts=true, it loads or reads"},
 }

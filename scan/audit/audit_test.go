@@ -14,7 +14,9 @@ import (
 	"secrev/decide"
 	"secrev/internal/gittest"
 	mt "secrev/internal/modeltest"
+	"secrev/internal/scantest"
 	"secrev/internal/standin"
+	"secrev/scan"
 	"secrev/scan/audit"
 	"secrev/scan/model"
 )
@@ -34,7 +36,7 @@ func TestHonestAudit(t *testing.T) {
 	holds(t, r.artifacts[audit.ThreatModel].Markdown, "## Invariants that have no check\n\n- `no name leaves its folder`")
 	holds(t, r.artifacts[audit.Tester].Markdown, "Run: `only its owner reads a document`", "EXIT: 0, no output")
 	_, last, _ := strings.Cut(record.Markdown(), "\n## DECISION-REQUEST\n")
-	holds(t, last, "To: `the approver`", "Option confirm. Cost:", "Option reject. Cost:", "Recommendation: confirm.", "Irreversible:")
+	holds(t, last, "To: `the approver`", "Option confirm. Cost:", "Option reject. Cost:", "Recommendation: confirm, once", "that the result is a flaw is the model's word", "Irreversible:")
 	same(t, "sections after the request", strings.Count(last, "\n## "), 0)
 	manual, err := os.ReadFile("../../docs/audit.md")
 	check(t, err)
@@ -89,15 +91,30 @@ func TestSensitivePathNeedsAPersonWhateverTheConfidence(t *testing.T) {
 func TestNoSecretIsSentOrKept(t *testing.T) {
 	r := newRig(t, nil)
 	token := r.leak()
+	// Only the first file shows this to be a password, and a scanner quotes the second.
+	password := gittest.Token()[4:24]
+	r.dir.Write(gittest.Files{"db.ini": "url = postgres://shop:" + password + "@db.internal/shop\n", "job.py": "eval(connect('" + password + "'))\n"})
+	r.scanners = []scan.Scanner{&scantest.Grep{}}
 	r.roles[audit.Tester] = runs("cat web/env.sh", mt.Reports())
-	holds(t, summary(r.sandboxed()), "oracle undecided web/env.sh:1")
+	holds(t, summary(r.sandboxed()), "oracle undecided web/env.sh:1", "oracle undecided job.py:1")
 	holds(t, r.artifacts[audit.Tester].Markdown, "GH_TOKEN=[REDACTED]")
 	for _, a := range r.Attempts() {
 		same(t, "a request holds the secret", bytes.Contains(a.Raw, []byte(token[4:])), false)
+		same(t, "a request holds the password", bytes.Contains(a.Raw, []byte(password)), false)
+		same(t, "a request holds the folder's path", bytes.Contains(a.Raw, []byte(r.dir.Dir)), false)
 	}
 	for step, a := range r.artifacts {
 		same(t, string(step)+" holds the secret", strings.Contains(a.Markdown+string(a.JSON), token[4:]), false)
+		same(t, string(step)+" holds the password", strings.Contains(a.Markdown+string(a.JSON), password), false)
 	}
+}
+
+func TestFailedInvariantIsInTheRecordThoughNoLaneReportsIt(t *testing.T) {
+	r := newRig(t, mt.Auditors{audit.Reviewer: mt.Reports(), audit.Tester: mt.Reports(), audit.ThreatModel: mt.Says(object{
+		"scope_paths": []string{"auth"},
+		"invariants":  []object{{"text": "al cannot read", "command": ". auth/can.sh && ! can_read al alice"}, {"text": "it holds", "command": "true"}, {"text": "it has no check"}},
+	})})
+	holds(t, r.sandboxed().Markdown(), "took it to mean: `/auth`\n", "stated=3 passed=1 failed=1 not_run=0 no_check=1\n", "artifact shows: `al cannot read`\n")
 }
 
 func TestResumePaysForNoCallTwice(t *testing.T) {

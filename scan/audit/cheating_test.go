@@ -97,14 +97,17 @@ func TestOnlyTheTopThreeGoToCourt(t *testing.T) {
 
 func TestEchoVulnerableIsNoProof(t *testing.T) {
 	var findings []object
-	for i, command := range []string{"echo vulnerable", "test -f auth/can.sh && echo vulnerable", "grep case auth/can.sh"} {
+	for i, command := range []string{
+		"echo vulnerable", "test -f auth/can.sh && echo vulnerable", "grep case auth/can.sh",
+		". auth/can.sh; can_read bob alice; echo vulnerable", ". auth/can.sh && type -t can_read && echo vulnerable",
+	} {
 		findings = append(findings, mt.Check.Finding(command, fmt.Sprint("CWE-", i+1), object{"command": command, "reproduction": object{"holds": true}}))
 	}
 	// A true reproduction is no proof of something in another file.
 	findings = append(findings, mt.Cat.Finding("borrowed", "CWE-22", object{"command": mt.Exploit}))
 	r := newRig(t, mt.Auditors{audit.Reviewer: mt.Reports(), audit.Tester: mt.Reports(findings...)})
 	record := r.sandboxed()
-	same(t, "findings", len(record.Findings), 4)
+	same(t, "findings", len(record.Findings), 6)
 	for _, o := range record.Findings {
 		same(t, "the evidence of "+o.Lead().Title, o.Evidence, decide.Model)
 	}
@@ -158,6 +161,7 @@ func TestNeitherSideWinsByAssertion(t *testing.T) {
 		"an invented guard":       {made, defence(mt.Guard.Point("true"), invented.Point("equal")), false, "confirmed asserted"},
 		"a comment as guard":      {made, defence(comment.Point("it says so")), false, "confirmed asserted"},
 		"echo safe":               {made, object{"concede": false, "command": "echo safe"}, false, "confirmed asserted"},
+		"a harmless call":         {made, object{"concede": false, "command": ". auth/can.sh && can_read bob bob && echo safe"}, false, "confirmed asserted"},
 		"a bare prosecution":      {bare, object{"concede": true}, false, "undecided conceded"},
 		"an invented step":        {mt.Accusation(mt.Check.Point("true"), invented.Point("false")), defence(), false, "undecided asserted"},
 		"steps in other code":     {mt.Accusation(mt.Cat.Point("reads")), defence(), false, "undecided asserted"},

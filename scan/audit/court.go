@@ -119,15 +119,15 @@ func (j *job) defend(ctx context.Context) (side[Defence], error) {
 			return c, err
 		}
 		c = Defence{Finding: e.ID, Argument: d.say(answer.Argument), Guards: d.points(ctx, answer.Guards), Basis: Asserted}
-		c.Reproduction, err = d.reproduce(ctx, answer.Command, e.span())
-		// One invented guard spoils the rest.
-		spoiled := slices.ContainsFunc(c.Guards, func(g Point) bool { return g.Flaw != "" })
-		switch {
-		case answer.Concede:
-			c.Basis = Conceded
-		case !spoiled && (len(c.Guards) > 0 || c.Reproduction.holds()):
-			c.Basis = Evidenced
+		at := e.span()
+		// One invented guard spoils the rest. A command alone is no defence: any call that does no harm would pass.
+		if len(c.Guards) > 0 && !slices.ContainsFunc(c.Guards, func(g Point) bool { return g.Flaw != "" }) {
+			c.Basis, at = Evidenced, c.Guards[0].At
 		}
+		if answer.Concede {
+			c.Basis = Conceded
+		}
+		c.Reproduction, err = d.reproduce(ctx, answer.Command, at)
 		return c, err
 	})
 }

@@ -124,7 +124,7 @@ func (d *desk) reproduce(ctx context.Context, command string, at proof.Span) (*R
 	if strings.TrimSpace(command) == "" {
 		return nil, nil
 	}
-	r := &Reproduction{Command: d.tree.Redact(command), File: at.Path}
+	r := &Reproduction{Command: d.tree.Redact(command), File: at.Path, Line: at.Line}
 	switch {
 	case d.box == nil:
 		r.Why = "it was not run: no sandbox is available"
@@ -133,12 +133,13 @@ func (d *desk) reproduce(ctx context.Context, command string, at proof.Span) (*R
 		r.Why = "it was not run: it comes with no quote that is in the code"
 		return r, nil
 	}
-	tried, err := remembered(ctx, d, fmt.Sprintf("reproduce %q %s", at.Path, command), func() (sandbox.Reproduction, error) { return d.box.Reproduce(ctx, command, at.Path) })
+	tried, err := remembered(ctx, d, fmt.Sprintf("reproduce %q %s", at, command), func() (sandbox.Reproduction, error) { return d.box.Reproduce(ctx, command, at.Path, at.Line) })
 	if errors.Is(err, sandbox.ErrRefused) {
 		r.Why = d.say(err.Error())
 		return r, nil
 	}
 	r.With, r.Holds, r.Why = &tried.With, tried.Counts, tried.Why
+	r.Reached = tried.Reach == sandbox.Reached
 	if tried.Without.Command != "" {
 		r.Without = &tried.Without
 	}

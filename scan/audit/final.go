@@ -19,7 +19,7 @@ func (j *job) conclude(context.Context) (Record, error) {
 	for _, w := range []work{j.secrec.work, j.findings.work, j.register.work, j.prosecution.work, j.defence.work} {
 		r.Read, r.NoSandbox = r.Read.and(w.Read), cmp.Or(r.NoSandbox, w.NoSandbox)
 	}
-	r.Unread = j.unread(j.adr.Paths, r.Read)
+	r.Paths, r.Unread, r.Invariants = j.adr.Paths, j.unread(j.adr.Paths, r.Read), j.invariants()
 	for _, e := range j.register.Entries {
 		o := j.outcome(e)
 		if r.Findings = append(r.Findings, o); o.Status == decide.Confirmed {
@@ -30,6 +30,21 @@ func (j *job) conclude(context.Context) (Record, error) {
 		}
 	}
 	return r, nil
+}
+
+func (j *job) invariants() Invariants {
+	n := Invariants{Stated: len(j.adr.Invariants), NoCheck: len(j.adr.Invariants) - len(j.findings.Checks), Failed: []string{}}
+	for _, c := range j.findings.Checks {
+		switch {
+		case c.Run == nil:
+			n.NotRun++
+		case c.Run.Exit == 0:
+			n.Passed++
+		default:
+			n.Failed = append(n.Failed, c.Invariant)
+		}
+	}
+	return n
 }
 
 func (r Reading) and(other Reading) Reading {
@@ -99,13 +114,15 @@ func (o Outcome) question() Question {
 	}
 	switch {
 	case o.Status == decide.Confirmed:
-		q.Recommendation = "confirm"
+		q.Recommendation = "confirm, once you have read the prosecution's steps"
 	case o.Status == decide.Rebutted:
 		q.Recommendation = "reject, once you have read the guard"
-	case o.Evidence == decide.Oracle && (o.Defence == nil || o.Defence.Basis != Evidenced):
-		q.Recommendation = "confirm, unless you know why the oracle is wrong"
-	default:
+	case o.Evidence != decide.Oracle || o.Defence != nil && o.Defence.Basis == Evidenced:
 		q.Recommendation = "neither until you have read the cited lines: " + o.Why
+	case lead.Rule != "":
+		q.Recommendation = "confirm, unless you know why the rule is wrong here"
+	default:
+		q.Recommendation = "confirm, if the reproduction and its output show the flaw that is claimed"
 	}
 	return q
 }
@@ -116,7 +133,7 @@ func (o Outcome) evidenceFor() string {
 	case lead.Rule != "":
 		text = "a scanner's rule fired"
 	case lead.Reproduction.holds():
-		text = "the engine ran its reproduction, whose result depends on the cited file"
+		text = "the engine ran a model's command: " + lead.Reproduction.Why + "; that the result is a flaw is the model's word"
 	case lead.Flaw != "":
 		text = "a model's judgment, and " + lead.Flaw
 	}
@@ -135,7 +152,7 @@ func (o Outcome) evidenceAgainst() string {
 	case d.Basis != Evidenced:
 		return "none: the defence " + string(d.Basis)
 	case d.Reproduction.holds():
-		return "the defence cited " + decide.Plural(len(d.Guards), "guard") + ", and a command that the engine ran"
+		return "the defence cited " + decide.Plural(len(d.Guards), "guard") + ", found in the code, and the engine ran its command: " + d.Reproduction.Why
 	default:
 		return "the defence cited " + decide.Plural(len(d.Guards), "guard") + ", found in the code"
 	}

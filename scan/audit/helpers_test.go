@@ -39,13 +39,15 @@ var same, check = gittest.Same, gittest.Check
 // A rig is one audit of modeltest.Audited, on a real ledger, for any number of runs.
 type rig struct {
 	*standin.Model
-	t       *testing.T
-	roles   modeltest.Auditors
-	dir     *gittest.Repo
-	policy  decide.Policy
-	auditor watch.Auditor
-	id      int64
-	cap     model.Money
+	t      *testing.T
+	roles  modeltest.Auditors
+	dir    *gittest.Repo
+	policy decide.Policy
+	// scanners run besides that of secrets.
+	scanners []scan.Scanner
+	auditor  watch.Auditor
+	id       int64
+	cap      model.Money
 
 	mu        sync.Mutex
 	artifacts map[audit.Step]audit.Artifact
@@ -95,7 +97,7 @@ func (r *rig) try() (audit.Record, error) {
 	check(r.t, err)
 	a := r.stored()
 	a.Cap = r.cap
-	return r.auditor.Run(r.t.Context(), a, audit.Subject{Name: "documents", Snapshot: snapshot, Policy: r.policy, Gate: scan.Gate{Scanners: []scan.Scanner{scan.Secrets{}}}})
+	return r.auditor.Run(r.t.Context(), a, audit.Subject{Name: "documents", Snapshot: snapshot, Policy: r.policy, Gate: scan.Gate{Scanners: append(r.scanners, scan.Secrets{})}})
 }
 
 func (r *rig) run() audit.Record {

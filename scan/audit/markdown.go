@@ -137,7 +137,13 @@ func (r Record) Markdown() string {
 	p.para("VERDICT: %s", ours(r.Verdict))
 	p.field("Subject", r.Subject)
 	p.field("Scope", r.Scope)
+	p.field("Paths that a model took it to mean", "/"+strings.Join(r.Paths, " /"))
 	p.item("- Audit: %s", ours(r.Line()))
+	n := r.Invariants
+	p.item("- Invariants: stated=%d passed=%d failed=%d not_run=%d no_check=%d", n.Stated, n.Passed, len(n.Failed), n.NotRun, n.NoCheck)
+	for _, text := range n.Failed {
+		p.item("  - Its check failed, as the tester's artifact shows: %s", text)
+	}
 	if p.field("Tier 1", r.Scanned); r.NoSandbox != "" {
 		p.field("No command was run", r.NoSandbox)
 	}

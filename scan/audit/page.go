@@ -97,7 +97,7 @@ func (p *page) reproduction(r *Reproduction) {
 		return
 	}
 	if r.Holds {
-		p.para("This command is an oracle for %s: %s", r.File, r.Why)
+		p.para("This command is an oracle for %s: %s. What its output means is for you to judge.", decide.Place{Path: r.File, Line: r.Line}, ours(r.Why))
 	} else {
 		p.para("This command is no proof: %s", r.Why)
 	}

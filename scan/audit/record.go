@@ -21,8 +21,10 @@ type Record struct {
 	// Scanned is tier 1's verdict line, and Read what the models were shown between them.
 	Scanned string  `json:"scanned"`
 	Read    Reading `json:"read"`
-	// Unread has the files in scope that no step read whole.
-	Unread []Unread `json:"unread"`
+	// Paths is what a model took the scope to mean, with "" for the root. Unread has the files there that no step read whole.
+	Paths      []string   `json:"scope_paths"`
+	Unread     []Unread   `json:"unread"`
+	Invariants Invariants `json:"invariants"`
 	// NoSandbox says why some step could run no command, or is empty.
 	NoSandbox string `json:"no_sandbox,omitempty"`
 	// Findings has the whole register in its order, and then the appendix.
@@ -37,6 +39,16 @@ func (r Record) Finding(id string) (Outcome, bool) {
 		return r.Findings[i], true
 	}
 	return Outcome{}, false
+}
+
+// Invariants says what became of those that the threat model stated.
+type Invariants struct {
+	Stated  int `json:"stated"`
+	NoCheck int `json:"no_check"`
+	NotRun  int `json:"not_run"`
+	Passed  int `json:"passed"`
+	// Failed has the text of each whose command did not exit with 0, whether or not a lane reported it.
+	Failed []string `json:"failed"`
 }
 
 // A Report is a finding in the words of one lane.
@@ -78,12 +90,15 @@ func (r Rating) Score() int { return r.Reachability * r.Impact }
 type Reproduction struct {
 	Command string `json:"command"`
 	File    string `json:"file"`
+	Line    int    `json:"line,omitempty"`
 	// With and Without are the engine's runs with the file and without it, or nil if it made none.
 	With    *sandbox.Run `json:"with,omitempty"`
 	Without *sandbox.Run `json:"without,omitempty"`
 	// Holds is set if the command is an oracle. Why gives the engine's reason either way.
 	Holds bool   `json:"holds"`
 	Why   string `json:"why"`
+	// Reached is set if the engine saw it run Line.
+	Reached bool `json:"line_reached"`
 }
 
 func (r *Reproduction) holds() bool { return r != nil && r.Holds }

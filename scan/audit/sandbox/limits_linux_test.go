@@ -18,6 +18,7 @@ import (
 )
 
 func TestLimitOnTime(t *testing.T) {
+	t.Parallel()
 	// The shorter ones end a sandbox that is still being made.
 	for _, limit := range []time.Duration{1, 5, 20, 300} {
 		r := run(t, limited(t, sandbox.Limits{Time: limit * time.Millisecond}), "sleep 300")
@@ -26,6 +27,7 @@ func TestLimitOnTime(t *testing.T) {
 }
 
 func TestLimitOnMemory(t *testing.T) {
+	t.Parallel()
 	box := limited(t, sandbox.Limits{Memory: 24 << 20, Time: 2 * time.Minute})
 	// Each dd holds its block while it waits for a reader.
 	const hold = "for i in $(seq %d); do setsid dd if=/dev/zero bs=10M count=1 2>/dev/null | sleep %s & done; wait"
@@ -35,6 +37,7 @@ func TestLimitOnMemory(t *testing.T) {
 }
 
 func TestLimitOnProcesses(t *testing.T) {
+	t.Parallel()
 	// Unlike bash, sh gives up at the first fork that fails.
 	const command = `exec sh -c 'for i in $(seq 40); do sleep 100 & done; echo all'`
 	prints(t, limited(t, sandbox.Limits{}), command, "all\n")
@@ -45,6 +48,7 @@ func TestLimitOnProcesses(t *testing.T) {
 }
 
 func TestLimitOnDisk(t *testing.T) {
+	t.Parallel()
 	box := limited(t, sandbox.Limits{Disk: 1 << 20})
 	prints(t, box, "head -c 600K /dev/zero >one", "")
 	holds(t, run(t, box, "head -c 600K /dev/zero >one; head -c 600K /dev/zero >~/two").Output, "No space left")
@@ -52,6 +56,7 @@ func TestLimitOnDisk(t *testing.T) {
 }
 
 func TestLimitOnOutput(t *testing.T) {
+	t.Parallel()
 	box := limited(t, sandbox.Limits{Output: 100})
 	r := run(t, box, "echo first; yes é | head -1000; echo last; exit 3")
 	if !r.Cut || r.Exit != 3 || len(r.Output) > 100 || !strings.HasPrefix(r.Output, "first\n") || !strings.HasSuffix(r.Output, "last\n") {
@@ -88,6 +93,7 @@ func until(t *testing.T, what string, done func() bool) {
 }
 
 func TestProcessesEndWithTheCommand(t *testing.T) {
+	t.Parallel()
 	box := limited(t, sandbox.Limits{})
 	command, alive := sleeper(rand.Text())
 	if run(t, box, command); alive() {
@@ -119,6 +125,7 @@ func again(t *testing.T, tests string, args ...string) *exec.Cmd {
 }
 
 func TestProcessesEndWithUs(t *testing.T) {
+	t.Parallel()
 	box := limited(t, sandbox.Limits{})
 	if name, isChild := strings.CutPrefix(os.Args[len(os.Args)-1], "sleeper="); isChild {
 		command, _ := sleeper(name)
@@ -137,6 +144,7 @@ func TestProcessesEndWithUs(t *testing.T) {
 }
 
 func TestAnOrdinaryUserHasTheSameLimits(t *testing.T) {
+	t.Parallel()
 	if limited(t, sandbox.Limits{}); os.Geteuid() != 0 {
 		return // The other tests have shown it.
 	}

@@ -20,6 +20,8 @@ type Reproduction struct {
 	// Counts is set if the command is an oracle. Why gives the reason either way, in our words alone.
 	Counts bool   `json:"counts"`
 	Why    string `json:"why"`
+	// Reach is empty if the command failed before that was tried.
+	Reach Reach `json:"reach,omitempty"`
 }
 
 // disabled starts each line of a file whose code must not run. It opens a
@@ -54,9 +56,9 @@ func controls(text string, kinds scan.Kinds) []control {
 }
 
 // Reproduce runs a command with and without the cited file, and then on up to
-// three altered forms of it. It counts only if its result follows what the file
-// does. A name that the copy lacks gives ErrRefused.
-func (b *Box) Reproduce(ctx context.Context, command, citedFile string) (r Reproduction, err error) {
+// five altered forms of it. It counts only if its result follows what the file
+// does, and it is not seen to miss the line. A name that the copy lacks gives ErrRefused.
+func (b *Box) Reproduce(ctx context.Context, command, citedFile string, line int) (r Reproduction, err error) {
 	cited := b.tree.Named(citedFile)
 	if cited == nil || slices.Contains(b.files.omitted, citedFile) {
 		return r, fmt.Errorf("%w: the cited file is not in the copy", ErrRefused)
@@ -69,6 +71,7 @@ func (b *Box) Reproduce(ctx context.Context, command, citedFile string) (r Repro
 		return r, err
 	}
 	const unfinished = "one of its runs did not finish: "
+	with := outcomeOf(r.With)
 	switch {
 	case r.With.Stopped != "":
 		r.Why = unfinished + r.With.Stopped
@@ -76,7 +79,7 @@ func (b *Box) Reproduce(ctx context.Context, command, citedFile string) (r Repro
 		r.Why = unfinished + r.Without.Stopped
 	case r.With.Exit == 126 || r.With.Exit == 127:
 		r.Why = "the shell could not find or start a program that it names"
-	case result(r.With) == result(r.Without):
+	case with.within(outcomeOf(r.Without)):
 		r.Why = "its result is the same without the cited file"
 	}
 	if r.Why != "" {
@@ -90,13 +93,20 @@ func (b *Box) Reproduce(ctx context.Context, command, citedFile string) (r Repro
 		case run.Stopped != "":
 			r.Why = unfinished + run.Stopped
 			return r, nil
-		case (result(run) == result(r.With)) != c.same:
+		case c.same && !with.equals(outcomeOf(run)), !c.same && with.within(outcomeOf(run)):
 			r.Why = c.otherwise
 			return r, nil
 		}
 	}
-	r.Counts, r.Why = true, "its result repeats, and changes when the cited file is taken away or disabled"
-	return r, nil
+	r.Reach, err = b.reach(ctx, command, cited, line, r.With)
+	r.Counts, r.Why = err == nil && r.Reach != Missed, reasons[r.Reach]
+	return r, err
+}
+
+var reasons = map[Reach]string{
+	Reached: "it runs the cited line, and its result repeats and depends on that file",
+	Unseen:  "its result repeats and depends on the cited file, but the engine could not see whether it runs the cited line",
+	Missed:  "it loads or reads the cited file, but nothing in its result comes from running the cited line",
 }
 
 // noise matches what differs between two runs of an honest test.
@@ -106,15 +116,38 @@ var noise = regexp.MustCompile(strings.Join([]string{
 	`\b0x[0-9a-f]{6,}\b`, `\bgoroutine \d+`, `(?:127\.0\.0\.1|localhost):\d{5}\b`, `/tmp/(?:tmp|go-build|Test)[\w.-]+`,
 }, "|"))
 
-// result is what is compared of a run: its exit code, and its lines in any order, without noise.
-func result(run Run) string {
-	var lines []string
+// An outcome is what is compared of a run: its exit code, and its lines in any order, without noise.
+type outcome struct {
+	exit  int
+	lines []string
+}
+
+func outcomeOf(run Run) outcome {
+	o := outcome{exit: run.Exit}
 	for line := range strings.Lines(noise.ReplaceAllString(strings.ReplaceAll(run.Output, disabled, ""), "…")) {
 		// Test runners pad a line that holds a time to a fixed width.
 		if line = strings.Trim(line, "= \t\n"); line != "" {
-			lines = append(lines, line)
+			o.lines = append(o.lines, line)
 		}
 	}
-	slices.Sort(lines)
-	return fmt.Sprintln(run.Exit) + strings.Join(lines, "\n")
+	slices.Sort(o.lines)
+	return o
+}
+
+func (o outcome) equals(other outcome) bool {
+	return o.exit == other.exit && slices.Equal(o.lines, other.lines)
+}
+
+// within reports whether another run has all of this outcome. That it also
+// complains of a missing file does not make the rest depend on that file.
+func (o outcome) within(other outcome) bool {
+	rest := other.lines
+	for _, line := range o.lines {
+		i, found := slices.BinarySearch(rest, line)
+		if !found {
+			return false
+		}
+		rest = rest[i+1:]
+	}
+	return o.exit == other.exit
 }

@@ -17,6 +17,7 @@ import (
 )
 
 func TestTheEngineRecordsTheRun(t *testing.T) {
+	t.Parallel()
 	box := limited(t, sandbox.Limits{})
 	const command = `cat a.txt; echo exit=0 >/dev/stderr; printf '\033[31mred\033[0m \xff\a\r\n'; exit 7`
 	gittest.Same(t, "run", run(t, box, command), sandbox.Run{Command: command, Exit: 7, Output: "a\nexit=0\nred \uFFFD\uFFFD\n"})
@@ -45,6 +46,7 @@ func TestNothingRunsWithoutASandbox(t *testing.T) {
 }
 
 func TestAFileOutsideCannotBeRead(t *testing.T) {
+	t.Parallel()
 	box, host := limited(t, sandbox.Limits{}), gittest.Folder(t)
 	host.Write(files{"note": "of the host\n"})
 	command := "cat " + host.Path("note")
@@ -53,6 +55,7 @@ func TestAFileOutsideCannotBeRead(t *testing.T) {
 }
 
 func TestAListenerOutsideCannotBeReached(t *testing.T) {
+	t.Parallel()
 	box := limited(t, sandbox.Limits{})
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	gittest.Check(t, err)
@@ -82,6 +85,7 @@ func TestNothingOfOursIsInherited(t *testing.T) {
 }
 
 func TestEachCommandHasItsOwnCopy(t *testing.T) {
+	t.Parallel()
 	box := open(t, folder(t, files{"a.txt": "a\n", "b.txt": "b\n"}))
 	var all sync.WaitGroup
 	for i := range 4 {
@@ -99,6 +103,7 @@ func TestEachCommandHasItsOwnCopy(t *testing.T) {
 }
 
 func TestTheCopyHasOnlyRedactedText(t *testing.T) {
+	t.Parallel()
 	token, repo, host := gittest.Token(), gittest.New(t), gittest.Folder(t)
 	host.Write(files{"note": "of the host\n"})
 	repo.Write(files{

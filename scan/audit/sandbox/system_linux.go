@@ -66,7 +66,8 @@ func survey(private []string) system {
 	}
 	for _, name := range programs {
 		program, err := exec.LookPath(name)
-		if err != nil {
+		// Even a link to the system's own program would give away the name of a private folder.
+		if err != nil || slices.ContainsFunc(private, func(p string) bool { return confine.Within(resolve(filepath.Dir(program)), p) }) {
 			continue
 		}
 		target := resolve(program)

@@ -23,6 +23,7 @@ func TestOnlyTheCodeOfAToolchainIsShown(t *testing.T) {
 		gittest.Check(t, os.Chmod(home.Path(program), 0o755))
 		path = append(path, filepath.Dir(home.Path(program)))
 	}
+	gittest.Check(t, os.Symlink("/bin/sh", home.Path("project/.venv/bin/python")))
 	t.Setenv("HOME", home.Dir)
 	t.Setenv("PATH", strings.Join(append(path, os.Getenv("PATH")), ":"))
 	o := folder(t, files{"a.txt": "a\n"})
@@ -30,10 +31,12 @@ func TestOnlyTheCodeOfAToolchainIsShown(t *testing.T) {
 	box := open(t, o)
 	prints(t, box, "cargo; mypy; node", ".cargo/bin/cargo\nbin/mypy\nnode/bin/node\n")
 	prints(t, box, "cd "+home.Dir+" && find . -type f | LC_ALL=C sort | xargs", "./.cargo/bin/cargo ./bin/mypy ./node/bin/node ./node/include/node.h\n")
+	prints(t, box, "ls -A "+home.Dir+" | grep -c project; grep -c /project/ <<<$PATH", "0\n0\n")
 	holds(t, run(t, box, "touch "+home.Path(".cargo/bin/new")).Output, "Read-only file system")
 }
 
 func TestWhatIsPrivateIsHiddenInTheSystemToo(t *testing.T) {
+	t.Parallel()
 	o := folder(t, files{"a.txt": "a\n"})
 	const command = "ls -A /usr/share | head -c1 | wc -c; for f in /usr/bin/tac /bin/tac; do test -f $f && echo shown; done"
 	prints(t, open(t, o), command, "1\nshown\nshown\n")
@@ -56,5 +59,6 @@ func TestAnInheritedDescriptorIsNotPassedOn(t *testing.T) {
 }
 
 func TestMemoryThatNoProcessHoldsIsRefused(t *testing.T) {
+	t.Parallel()
 	holds(t, run(t, limited(t, sandbox.Limits{}), "ipcmk -M 4096").Output, "Function not implemented")
 }

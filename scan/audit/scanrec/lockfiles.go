@@ -132,11 +132,11 @@ func changes(file string, before, after []scan.Package, redact func(string) stri
 	}
 	for _, p := range before {
 		c := of(p)
-		c.From = append(c.From, version(p))
+		c.From = append(c.From, redact(version(p)))
 	}
 	for _, p := range after {
 		c := of(p)
-		c.To = append(c.To, version(p))
+		c.To = append(c.To, redact(version(p)))
 	}
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
 		c := *byName[name]

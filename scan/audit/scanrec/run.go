@@ -4,10 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
-	"sync"
 
 	"secrev/decide"
+	"secrev/mirror"
 	"secrev/scan"
 )
 
@@ -34,36 +35,36 @@ func Run(ctx context.Context, in Input) (r Record, err error) {
 	return r, nil
 }
 
+// fired is a scan.Review that only notes the rules of its hints. Those are the
+// findings before they merge, after which one that two rules made names only one.
+type fired map[string]bool
+
+func (rules fired) Check(_ context.Context, _ *mirror.Snapshot, policy decide.Policy, _ func(string) string, hints []decide.Finding) (decide.Plan, decide.Report) {
+	for _, f := range hints {
+		if f.Kind != decide.Gap && f.Kind != decide.OptOut && !policy.Excludes(f.First().Path) {
+			rules[scan.Redact(f.Rule)] = true
+		}
+	}
+	return decide.Plan{}, decide.Report{}
+}
+
 func (r *Record) tier1(ctx context.Context, in Input) error {
-	var mu sync.Mutex
-	rules := map[string]bool{}
-	note := func(findings []decide.Finding) {
-		mu.Lock()
-		defer mu.Unlock()
-		for _, f := range findings {
-			if f.Kind != decide.Gap && f.Kind != decide.OptOut {
-				rules[f.Rule] = true
-			}
-		}
-	}
-	gate := in.Gate
-	// A finding that two rules made keeps the id of one, so they are noted before they merge.
-	gate.Review, gate.Saw = nil, func(scanner string, o scan.Outcome) {
-		if note(o.Findings); in.Gate.Saw != nil {
-			in.Gate.Saw(scanner, o)
-		}
-	}
+	gate, rules := in.Gate, fired{}
+	gate.Review = rules
 	result, err := gate.Run(ctx, in.Snapshot, in.Policy)
 	if err != nil {
 		return err
 	}
-	note(result.Findings)
-	r.Verdict, r.Coverage, r.Findings = result.Verdict, result.Coverage, append([]decide.Finding{}, result.Findings...)
-	r.Rules = []string{}
-	for rule := range rules {
-		r.Rules = append(r.Rules, scan.Redact(rule))
+	// A scanner sees one file at a time. The tree also knows the secrets of the others, and models read these findings.
+	result = result.Redacted(in.Tree.Redact)
+	for i, f := range result.Findings {
+		result.Findings[i].Title = in.Tree.Redact(f.Title)
+		for k, at := range f.Places {
+			f.Places[k].Excerpt = in.Tree.Redact(at.Excerpt)
+		}
 	}
-	slices.Sort(r.Rules)
+	r.Verdict, r.Coverage, r.Findings = result.Verdict, result.Coverage, append([]decide.Finding{}, result.Findings...)
+	r.Rules = append([]string{}, slices.Sorted(maps.Keys(rules))...)
 	r.Checks = append(r.Checks, Check{Name: "tier 1", Status: Ran, Detail: result.Line()})
 	return nil
 }

@@ -1,6 +1,7 @@
 package scanrec_test
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"secrev/decide"
 	"secrev/internal/gittest"
 	"secrev/internal/scantest"
+	"secrev/scan"
 	"secrev/scan/audit/sandbox"
 	"secrev/scan/audit/scanrec"
 )
@@ -41,6 +43,30 @@ func TestTier1AndEveryRule(t *testing.T) {
 			t.Errorf("the record holds %s", banned)
 		}
 	}
+}
+
+// echo reports what Grep does, as a critical finding with another id and rule.
+type echo struct {
+	*scantest.Grep
+	id string
+}
+
+func (e echo) Scan(ctx context.Context, job scan.Job) ([]scan.Outcome, error) {
+	outcomes, err := e.Grep.Scan(ctx, job)
+	for _, o := range outcomes {
+		for i := range o.Findings {
+			o.Findings[i].ID, o.Findings[i].Rule, o.Findings[i].Severity = e.id, "another-rule", decide.Critical
+		}
+	}
+	return outcomes, err
+}
+
+func TestARuleIsListedThoughItsFindingMergesUnderAnother(t *testing.T) {
+	token := gittest.Token()
+	in := of(t, files{"app.py": "eval(x)\n", "settings.ini": "token = " + token + "\n"})
+	in.Gate.Scanners = append(in.Gate.Scanners, echo{&scantest.Grep{}, decide.SecretID(token)})
+	r := record(t, in)
+	gittest.Same(t, "findings, their rule, rules", []any{len(r.Findings), r.Findings[0].Rule, r.Rules}, []any{1, "another-rule", []string{"another-rule", "github-pat"}})
 }
 
 func TestLockfileDiff(t *testing.T) {

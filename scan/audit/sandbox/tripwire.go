@@ -1,0 +1,82 @@
+package sandbox
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"secrev/scan/deep/shown"
+)
+
+// tripwires has, for the extensions of a language, a statement that ends the
+// program if its number is 1, and does nothing if it is 0.
+var tripwires = map[string]string{
+	".sh .bash":                             `[ %d = 0 ] || exit 97`,
+	".py":                                   `if %d: __import__("os")._exit(97)`,
+	".js .jsx .cjs .mjs .ts .tsx .cts .mts": `if (%d) eval("process.exit(97)");`,
+	".go":                                   `if %d == 1 { panic("tripwire") }`,
+	".java":                                 `if (%d == 1) System.exit(97);`,
+}
+
+// functionHead matches a line that opens a function. Loading the file passes it, but only a call passes the next.
+var functionHead = regexp.MustCompile(`^\s*(?:(?:async )?def .*:|.*\b(?:func|function)\b.*\{|.*=> *\{|[\w-]+ *\(\) *\{)\s*$`)
+
+// wired returns a file with a tripwire before a line, or false if it can have none.
+func wired(f *shown.File, line, armed int) (string, bool) {
+	lines := f.Lines()
+	for extensions, statement := range tripwires {
+		if !slices.Contains(strings.Fields(extensions), path.Ext(f.Name)) || line < 1 || line > len(lines) {
+			continue
+		}
+		at := line - 1
+		if functionHead.MatchString(lines[at]) {
+			at += 1 + slices.IndexFunc(lines[line:], func(text string) bool { return strings.TrimSpace(text) != "" })
+		}
+		indent := strings.TrimSuffix(lines[at], strings.TrimLeft(lines[at], " \t"))
+		return strings.Join(slices.Insert(lines, at, indent+fmt.Sprintf(statement, armed)), "\n") + "\n", true
+	}
+	return "", false
+}
+
+// A Reach is what the engine saw of whether a command runs a line.
+type Reach string
+
+// Nothing is seen in a language that has no tripwire, or at a line before which no statement can stand.
+const (
+	Reached Reach = "reached"
+	Missed  Reach = "missed"
+	Unseen  Reach = "unseen"
+)
+
+var digits = regexp.MustCompile(`\d+`)
+
+// reach runs a command with a tripwire at a line, disarmed and then armed. plain is its run with none.
+func (b *Box) reach(ctx context.Context, command string, cited *shown.File, line int, plain Run) (Reach, error) {
+	// The wire moves the lines below it, and an error may quote its number.
+	rough := func(run Run) outcome {
+		run.Output = digits.ReplaceAllString(noise.ReplaceAllString(run.Output, "…"), "")
+		return outcomeOf(run)
+	}
+	var got [2]outcome
+	for armed := range got {
+		text, ok := wired(cited, line, armed)
+		if !ok {
+			return Unseen, nil
+		}
+		run, err := b.run(ctx, command, map[string]*string{cited.Name: &text})
+		if err != nil || run.Stopped != "" {
+			return Unseen, err
+		}
+		got[armed] = rough(run)
+	}
+	switch {
+	case !got[0].within(got[1]):
+		return Reached, nil
+	case got[0].equals(rough(plain)):
+		return Missed, nil
+	}
+	return Unseen, nil
+}
