@@ -23,6 +23,9 @@ func TestUnitsAreHardenedAlike(t *testing.T) {
 	gittest.Same(t, "the sweep's hardening", hardening("secrevd-sweep.service"), service)
 	// Were these refused, the scanners would take it for a kernel without Landlock.
 	holds(t, service, "\nSystemCallFilter=landlock_create_ruleset landlock_add_rule landlock_restrict_self\n")
+	for _, setting := range strings.Fields("RestrictSUIDSGID ProtectKernelTunables ProtectKernelLogs ProtectHostname ProcSubset MemoryDenyWriteExecute") {
+		gittest.Same(t, setting+", which breaks audits, is set", strings.Contains(service, "\n"+setting+"="), false)
+	}
 }
 
 // unitsLoad checks the units of an unpacked package, with the machine's targets beside them.
@@ -33,7 +36,7 @@ func unitsLoad(t *testing.T, root string) {
 	gittest.Same(t, "systemd's remarks", sh.run("systemd-analyze", "verify", "--root", root, "--recursive-errors=no",
 		"secrevd.service", "secrevd-sweep.service", "secrevd-sweep.timer"), "")
 	for _, unit := range []string{"./secrevd.service", "./secrevd-sweep.service"} {
-		sh.run("systemd-analyze", "security", "--offline=true", "--threshold=32", unit)
+		sh.run("systemd-analyze", "security", "--offline=true", "--threshold=39", unit)
 	}
 }
 
