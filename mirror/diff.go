@@ -9,6 +9,9 @@ import (
 // rawDiff asks for modes and ids alone, whatever the repository's settings say.
 var rawDiff = []string{"-r", "-z", "--raw", "--no-abbrev", "--no-renames", "--no-ext-diff", "--ignore-submodules=none"}
 
+// diffCommits prints, for each commit that it is given, its id and its tree's, and then its changes.
+var diffCommits = append([]string{"diff-tree", "--stdin", "--root", "--always", "-c", "-t", "--format=%H %T", "--encoding=UTF-8"}, rawDiff...)
+
 // A change is one path of a raw diff.
 type change struct {
 	path     string
@@ -80,8 +83,7 @@ func (r *Repo) diffSteps(ctx context.Context, steps []Step) (int, error) {
 	for i, step := range steps {
 		commits[i], spans[i] = step.Commit, span{step.Commit, step.parents}
 	}
-	args := []string{"diff-tree", "--stdin", "--root", "--always", "-c", "-t", "--format=%H %T", "--encoding=UTF-8"}
-	out, err := r.unfold(ctx, spans, commits, append(args, rawDiff...)...)
+	out, err := r.unfold(ctx, spans, commits, diffCommits...)
 	begun := 0
 	for records := out.records("\x00"); len(records) > 0; {
 		// A newline, or for a merge an empty record, stands between a commit and its changes.

@@ -45,6 +45,23 @@ func TestATreePastTheLimitIsAHoleAndItsNeighboursAreRead(t *testing.T) {
 	same(t, "across it", describe(t, s, across.Steps[0].After), []string{"b=2"})
 }
 
+func TestProgressFollowsTheCommitsOfAListing(t *testing.T) {
+	t.Parallel()
+	r := gittest.New(t)
+	first := r.Commit("one", files{"a": "1", "b": "1"})
+	second := r.Commit("two", files{"a": "2", "b": "2"})
+	r.Commit("three", files{"a": "3", "b": "3"})
+	merge := r.Git("commit-tree", "-m", "merge", "-p", first, "-p", second, "HEAD^{tree}")
+	commits := []string{first, second, merge, first}
+	for n := 1; n <= len(commits); n++ {
+		out, err := history(t, r).repo.git.run(t.Context(), commits[:n], diffCommits...)
+		gittest.Check(t, err)
+		p := progress{spans: make([]span, len(commits))}
+		p.text.WriteString(out.stdout)
+		gittest.Same(t, "the last commit begun", p.at(), n-1)
+	}
+}
+
 func TestMeasureCountsWhatGitLists(t *testing.T) {
 	t.Parallel()
 	r := gittest.New(t)

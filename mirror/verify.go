@@ -22,17 +22,18 @@ type header struct {
 }
 
 func parseHeader(line string) (header, error) {
-	if fields := strings.Fields(line); len(fields) == 3 {
-		size, err := strconv.ParseInt(fields[2], 10, 64)
-		h := header{fields[0], size, sha1.New()}
-		if len(h.id) == 2*sha256.Size {
-			h.sum = sha256.New()
-		}
-		fmt.Fprintf(h.sum, "%s %d\x00", fields[1], size)
-		return h, err
+	id, kindAndSize, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
+	_, digits, found := strings.Cut(kindAndSize, " ")
+	if !found {
+		return header{}, fmt.Errorf("object %s is missing from the repository, or damaged", id)
 	}
-	name, _, _ := strings.Cut(line, " ")
-	return header{}, fmt.Errorf("object %s is missing from the repository, or damaged", name)
+	size, err := strconv.ParseInt(digits, 10, 64)
+	h := header{id, size, sha1.New()}
+	if len(id) == 2*sha256.Size {
+		h.sum = sha256.New()
+	}
+	h.sum.Write([]byte(kindAndSize + "\x00"))
+	return h, err
 }
 
 // end reads the newline after the content, and compares the hash with the id.

@@ -9,6 +9,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"strings"
 
 	"secrev/decide"
 	"secrev/scan/secrets/internal/unpack"
@@ -34,13 +35,13 @@ func Scan(ctx context.Context, path string, r io.Reader, size int64) Result {
 }
 
 // A Series scans items one after another, for one goroutine. A result does not
-// depend on earlier items, but comes sooner the more an item is like the last.
-// The zero value is ready.
+// depend on earlier items, but comes sooner the more an item is like the last
+// one, if that had the same name. The zero value is ready.
 type Series struct {
 	searcher searcher
 	trails   [maxTrails]trail
-	// path is the last item's.
-	path string
+	// name is the last item's, without its folder.
+	name string
 }
 
 // Scan reads one item of size bytes. path is relative to the root, with
@@ -48,9 +49,10 @@ type Series struct {
 // a gap is still returned.
 func (s *Series) Scan(ctx context.Context, path string, r io.Reader, size int64) (result Result) {
 	it := &item{ctx: ctx, path: path, searcher: &s.searcher, trails: s.trails[:]}
-	// Only a file with several versions repays the memory for more than its start.
-	if path != s.path {
-		s.path, it.trails = path, it.trails[:1]
+	// Another file is seldom worth comparing, and may have no second version to
+	// repay the memory for more than its start.
+	if name := path[strings.LastIndexByte(path, '/')+1:]; name != s.name {
+		s.name, it.trails, s.trails[0].text = name, it.trails[:1], s.trails[0].text[:0]
 	}
 	it.walker = unpack.NewWalker(path, size, it.open)
 	defer func() {

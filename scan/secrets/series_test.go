@@ -105,11 +105,11 @@ func TestSeriesFindsWhatEachVersionHoldsAlone(t *testing.T) {
 	m, found := newMaker(t), 0
 	var series Series
 	for range 12 {
-		versions := []string{m.passages(30)}
+		name, versions := []string{"app.yml", "app.py", ".env"}[m.IntN(3)], []string{m.passages(30)}
 		for range 25 {
 			text := m.edit(versions[len(versions)-1], versions[m.IntN(len(versions))])
 			versions = append(versions, text)
-			found += expectAsAlone(t, &series, []string{"app.yml", "app.py", "tests/.env"}[m.IntN(3)], text)
+			found += expectAsAlone(t, &series, []string{"", "tests/"}[m.IntN(2)]+name, text)
 		}
 	}
 	if found < 1000 {

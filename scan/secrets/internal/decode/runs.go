@@ -2,13 +2,10 @@ package decode
 
 import (
 	"bytes"
-	"math/bits"
 	"slices"
 	"sort"
 	"strings"
 	"unicode/utf8"
-
-	"secrev/scan/secrets/internal/overlap"
 )
 
 const (
@@ -22,48 +19,6 @@ const (
 
 // A line is where one line of a run lies in the source and in the joined run.
 type line struct{ source, joined int }
-
-// Runs says where a text has minRun or more digits in a row. The zero value is
-// that of an empty text.
-type Runs struct{ list []run }
-
-type run struct {
-	from, to int32
-	// barren is set once the run, taken alone, has proved to hold nothing.
-	barren bool
-}
-
-// Fill makes r the runs of text. It copies those of an earlier text that lie,
-// with both their neighbours, within a span.
-func (r *Runs) Fill(text []byte, earlier *Runs, spans []overlap.Span) {
-	list, done := r.list[:0], 0
-	search := func(end int) {
-		for from, to := nextRun(text[:end], done); from < to; from, to = nextRun(text[:end], to) {
-			list = append(list, run{from: int32(from), to: int32(to)})
-		}
-	}
-	for _, span := range spans {
-		// The span is narrowed to begin and end with a byte that is no digit.
-		from, last := endOfDigits(text[:span.To], span.From), span.To-1
-		for last > from && base64Value[text[last]] != invalid {
-			last--
-		}
-		if last <= from {
-			continue
-		}
-		search(from)
-		first := sort.Search(len(earlier.list), func(i int) bool { return int(earlier.list[i].from)+span.Shift > from })
-		for _, old := range earlier.list[first:] {
-			if old.from, old.to = old.from+int32(span.Shift), old.to+int32(span.Shift); int(old.from) > last {
-				break
-			}
-			list = append(list, old)
-		}
-		done = last
-	}
-	search(len(text))
-	r.list = list
-}
 
 // findRuns decodes the runs of base64 and hex that hold text.
 func (l *Layer) findRuns(source []byte, runs *Runs, o Options) {
@@ -96,24 +51,6 @@ func (l *Layer) findRuns(source []byte, runs *Runs, o Options) {
 			run.barren = len(l.edits)+len(l.Blobs) == had
 		}
 	}
-}
-
-// nextRun finds the next minRun or more digits. It tests the last byte that a
-// run would need first, and so skips most of an ordinary text.
-func nextRun(source []byte, at int) (from, to int) {
-	for at+minRun <= len(source) {
-		w := (*[minRun]byte)(source[at:])
-		// The top bit of an invalid byte's value becomes that byte's bit in a mask.
-		v := func(i int) uint { return uint(base64Value[w[i]]) >> 7 << i }
-		if gaps := v(15) | v(14) | v(13) | v(12) | v(11) | v(10) | v(9) | v(8); gaps != 0 {
-			at += bits.Len(gaps)
-		} else if gaps = v(7) | v(6) | v(5) | v(4) | v(3) | v(2) | v(1) | v(0); gaps != 0 {
-			at += bits.Len(gaps)
-		} else {
-			return at, endOfDigits(source, at+minRun)
-		}
-	}
-	return 0, 0
 }
 
 func endOfDigits(source []byte, at int) int {

@@ -32,12 +32,16 @@ type literal struct {
 	grams   uint8
 }
 
+// foldCase holds the bit by which a letter's cases differ, for eight bytes.
+const foldCase = 0x2020202020202020
+
+// gram hashes the lowest three bytes, which are folded.
 func gram(threeBytes uint32) uint32 {
-	return (threeBytes | 0x202020) * 0x9e377900 >> (32 - gramBits)
+	return threeBytes * 0x9e377900 >> (32 - gramBits)
 }
 
 func gramOf[T string | []byte](s T) uint32 {
-	return gram(uint32(s[0]) | uint32(s[1])<<8 | uint32(s[2])<<16)
+	return gram(uint32(s[0]) | uint32(s[1])<<8 | uint32(s[2])<<16 | foldCase>>32)
 }
 
 func firstBit(grams int) int { return grams * (grams - 1) / 2 }
@@ -92,7 +96,7 @@ func (l *literals) find(hits []hit, text []byte, from, to int) []hit {
 func (l *literals) skip(text []byte, i int, alive uint16) (int, uint16) {
 	masks := &l.masks
 	for ; i+8 <= len(text); i += 4 {
-		w := binary.LittleEndian.Uint64(text[i : i+8])
+		w := binary.LittleEndian.Uint64(text[i:i+8]) | foldCase
 		a := (alive<<1 | firstBits) & masks[gram(uint32(w))]
 		b := (a<<1 | firstBits) & masks[gram(uint32(w>>8))]
 		c := (b<<1 | firstBits) & masks[gram(uint32(w>>16))]
