@@ -213,5 +213,13 @@ func (s *Snapshot) Newest() (commit string, exists bool) {
 	return "", false
 }
 
+// Size counts the items of all steps. One that several steps add counts each time.
+func (s *Snapshot) Size() (n int) {
+	for _, step := range s.Steps {
+		n += len(step.After)
+	}
+	return n
+}
+
 // Whole reports whether the snapshot is one complete tree or folder.
 func (s *Snapshot) Whole() bool { return !s.Change && len(s.Steps) == 1 }

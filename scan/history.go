@@ -44,10 +44,7 @@ func (p *historyPass) run(ctx context.Context) {
 
 // expect fills in the plan, and returns the items that there are to read.
 func (p *historyPass) expect() []mirror.Item {
-	most := 0
-	for _, step := range p.snapshot.Steps {
-		most += len(step.After)
-	}
+	most := p.snapshot.Size()
 	seen, items := make(map[decide.Item]struct{}, most), make([]mirror.Item, 0, most)
 	p.plan.Expected, p.report.Outcomes = make([]decide.Item, 0, most), make([]decide.Outcome, 0, most)
 	for _, step := range p.snapshot.Steps {

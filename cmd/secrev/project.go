@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"time"
 
 	"secrev/app/env"
@@ -84,6 +85,12 @@ func (p project) judge(ctx context.Context, policy decide.Policy, take func() (*
 	snapshot, err := take()
 	if err != nil {
 		return decide.Result{}, err
+	}
+	// Most of a large scan's heap is its list of items, which makes no garbage
+	// and so needs none of the room to double that Go would leave it.
+	const manyItems, gcPercent = 50_000, 35
+	if snapshot.Size() > manyItems {
+		debug.SetGCPercent(gcPercent)
 	}
 	if !p.noCache {
 		p.gate.CacheDir = p.cacheDir()
