@@ -111,7 +111,12 @@ func (c *CommandAudit) openFolder(ctx context.Context, gate scan.Gate, home Home
 		}
 	}
 	for _, file := range c.auditor.Tier2.Audit.Private {
-		f.exclude(file, "it holds secrev's own credentials")
+		if name, inside := f.holds(file); inside {
+			f.exclude(name, "it holds secrev's own credentials")
+		}
+	}
+	if err := f.narrow(r.Target); err != nil {
+		return err
 	}
 	path := realPath(r.Target)
 	c.Name, c.Folder = decide.Printable(scan.Redact(path)), pathTarget(path)

@@ -11,10 +11,7 @@ import (
 )
 
 func loadAudit(get env.Lookup) (c watch.AuditConfig, err error) {
-	c.Approver, c.Private = get("SECREV_APPROVER"), []string{env.File()}
-	if key := get("GITHUB_PRIVATE_KEY_FILE"); key != "" {
-		c.Private = append(c.Private, env.Path(key))
-	}
+	c.Approver, c.Private = get("SECREV_APPROVER"), credentialFiles(get)
 	if c.Cap, err = Dollars("AUDIT_BUDGET_USD", cmp.Or(get("AUDIT_BUDGET_USD"), "20")); err != nil {
 		return c, err
 	}

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 
@@ -52,11 +54,28 @@ func (f folder) holds(path string) (name string, inside bool) {
 
 var globSyntax = regexp.MustCompile(`[\\*?[\]{}]`)
 
-// exclude leaves a file out, if the folder has it.
-func (f *folder) exclude(path, why string) {
-	if name, inside := f.holds(path); inside {
-		f.policy.Exclude = append(f.policy.Exclude, decide.Exclusion{Path: globSyntax.ReplaceAllString(name, `\$0`), Justification: why})
+// exclude leaves out a file, or a folder whose name ends in a slash.
+func (f *folder) exclude(name, why string) {
+	f.policy.Exclude = append(f.policy.Exclude, decide.Exclusion{Path: globSyntax.ReplaceAllString(name, `\$0`), Justification: why})
+}
+
+// narrow excludes all that lies beside a path and the folders above it. Otherwise
+// the rest of its repository would be there as context, for models too.
+func (f *folder) narrow(target string) error {
+	for name, inside := f.holds(target); inside && name != "."; name = path.Dir(name) {
+		beside, err := os.ReadDir(filepath.Join(f.root, path.Dir(name)))
+		if err != nil {
+			return err
+		}
+		for _, entry := range beside {
+			// A submodule is a folder on disk, and a file to git.
+			if other := path.Join(path.Dir(name), entry.Name()); other != name {
+				f.exclude(other, "it is outside the path that was given")
+				f.exclude(other+"/", "it is outside the path that was given")
+			}
+		}
 	}
+	return nil
 }
 
 // realPath makes a path absolute, and follows the links in as much of it as exists.

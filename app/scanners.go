@@ -16,13 +16,18 @@ func NewGate(get env.Lookup, dataDir string) (scan.Gate, error) {
 	if err != nil {
 		return scan.Gate{}, err
 	}
-	private := []string{dataDir, env.File()}
-	if key := get("GITHUB_PRIVATE_KEY_FILE"); key != "" {
-		private = append(private, env.Path(key))
-	}
-	outside, err := tools.New(get, tools.Options{Private: private})
+	outside, err := tools.New(get, tools.Options{Private: append(credentialFiles(get), dataDir)})
 	if err != nil {
 		return scan.Gate{}, err
 	}
 	return scan.NewGate(get, append([]scan.Scanner{scan.Secrets{}, dependencies}, outside...))
+}
+
+// credentialFiles returns the settings file, and the App's key if a setting names one.
+func credentialFiles(get env.Lookup) []string {
+	files := []string{env.File()}
+	if key := get("GITHUB_PRIVATE_KEY_FILE"); key != "" {
+		files = append(files, env.Path(key))
+	}
+	return files
 }

@@ -97,7 +97,7 @@ func TestAuditLeavesTheRepositoryAsItWas(t *testing.T) {
 	w.holds(string(tester), "| mended\n", "| al may read alice\n", "PATCH: status=discarded")
 }
 
-func TestAuditShowsNoModelOurOwnKey(t *testing.T) {
+func TestAuditShowsNoModelOurKeyOrWhatIsOutsideItsPath(t *testing.T) {
 	w := newWorld(t)
 	roles := modeltest.HonestAuditors()
 	honest := roles[audit.Tester]
@@ -105,14 +105,15 @@ func TestAuditShowsNoModelOurOwnKey(t *testing.T) {
 		if len(r.Messages) > 1 {
 			return honest(r)
 		}
-		return standin.ModelAnswer{Calls: []model.Call{{Name: "read", Input: `{"path":"app[1].key"}`}, {Name: "run", Input: `{"command":"cat *.key"}`}}}
+		return standin.ModelAnswer{Calls: []model.Call{{Name: "read", Input: `{"path":"auth/app[1].key"}`}, {Name: "search", Input: `{"text":"no rule"}`}, {Name: "run", Input: `{"command":"grep -r . ."}`}}}
 	}
 	m := w.model(roles.Script)
-	dir := w.repo("acme/documents", modeltest.Audited()).Git("rev-parse", "--show-toplevel")
 	const words = "words that no rule knows"
-	w.Must(os.WriteFile(filepath.Join(dir, "app[1].key"), []byte(words), 0o600))
-	w.Settings = append(w.Settings, "GITHUB_PRIVATE_KEY_FILE="+filepath.Join(dir, "app[1].key"))
-	w.ran(0, auditOf(dir), "read_in_part=0 excluded=1")
+	files := modeltest.Audited()
+	files["auth/app[1].key"], files["plans [old]/next.txt"], files["notes.txt"] = words, words, words
+	dir := w.repo("acme/documents", files).Git("rev-parse", "--show-toplevel")
+	w.Settings = append(w.Settings, "GITHUB_PRIVATE_KEY_FILE="+filepath.Join(dir, "auth", "app[1].key"))
+	w.ran(0, auditOf(filepath.Join(dir, "auth")), "files=7 read_whole=1 read_in_part=0 excluded=6", "`PASS secrets expected=2 checked=1 partial=0 excluded=1")
 	for _, attempt := range m.Attempts() {
 		w.lacks(string(attempt.Raw), words)
 		w.lacks(string(attempt.Raw), dir)

@@ -137,11 +137,11 @@ func rule(e Entry, p Prosecution, d Defence) (decide.Status, string) {
 	made, answered := len(p.Unproven) == 0, d.Basis == Evidenced
 	switch {
 	case made && !answered:
-		return decide.Confirmed, "every step of the prosecution is cited, and the defence " + string(d.Basis)
+		return decide.Confirmed, "every step of the prosecution is cited, and the defence " + d.Basis.verb()
 	case made:
 		return decide.Undecided, "both sides have evidence"
 	case !answered:
-		return decide.Undecided, "the prosecution's case is not made, and the defence " + string(d.Basis)
+		return decide.Undecided, "the prosecution's case is not made, and the defence " + d.Basis.verb()
 	case e.Evidence == decide.Oracle || p.Reproduction.holds():
 		return decide.Undecided, "the defence has evidence, but only a person can overrule an oracle"
 	}

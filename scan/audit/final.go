@@ -150,7 +150,7 @@ func (o Outcome) evidenceAgainst() string {
 	case d == nil:
 		return "none: no defence was heard"
 	case d.Basis != Evidenced:
-		return "none: the defence " + string(d.Basis)
+		return "none, as the defence " + d.Basis.verb()
 	case d.Reproduction.holds():
 		return "the defence cited " + decide.Plural(len(d.Guards), "guard") + ", found in the code, and the engine ran its command: " + d.Reproduction.Why
 	default:

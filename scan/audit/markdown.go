@@ -113,7 +113,7 @@ func (c Prosecution) write(p *page) {
 }
 
 func (c Defence) write(p *page) {
-	p.para("Defence of %s: %s.", ours(c.Finding), map[Basis]ours{Evidenced: "it has evidence", Asserted: "it only asserted", Conceded: "it conceded"}[c.Basis])
+	p.para("Defence of %s: it %s.", ours(c.Finding), ours(c.Basis.verb()))
 	p.field("Argument", c.Argument)
 	for _, guard := range c.Guards {
 		p.point("Guard: ", guard)

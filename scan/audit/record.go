@@ -150,6 +150,11 @@ const (
 	Conceded  Basis = "conceded"
 )
 
+// verb says what such a defence did.
+func (b Basis) verb() string {
+	return map[Basis]string{Evidenced: "has evidence", Asserted: "only asserted", Conceded: "conceded"}[b]
+}
+
 // A Defence is the case against a finding.
 type Defence struct {
 	Finding      string        `json:"finding"`

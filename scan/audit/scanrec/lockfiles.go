@@ -50,15 +50,13 @@ func (inv inventory) unread() (n int) {
 	return n
 }
 
-// previous returns the commit to compare with, and its tree.
+// previous returns the first parent of a commit, or for files on disk that of HEAD, and its tree.
 func previous(ctx context.Context, in Input, commit string) (string, *mirror.View, error) {
 	if in.Repo == nil {
 		return "", nil, errors.New("a plain folder has no previous revision")
 	}
-	id, err := in.Repo.Resolve(ctx, cmp.Or(in.Previous, cmp.Or(commit, "HEAD")+"^")+"^{commit}")
-	if err != nil && in.Previous != "" {
-		return "", nil, fmt.Errorf("%s names no commit", in.Previous)
-	} else if err != nil {
+	id, err := in.Repo.Resolve(ctx, cmp.Or(commit, "HEAD")+"^^{commit}")
+	if err != nil {
 		return "", nil, errors.New("there is no previous revision: this is the first commit, or the clone is shallow")
 	}
 	snapshot, err := in.Repo.Tree(ctx, id)

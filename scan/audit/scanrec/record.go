@@ -20,9 +20,6 @@ type Input struct {
 	Policy   decide.Policy
 	// Repo is nil for a plain folder, which has no previous revision.
 	Repo *mirror.Repo
-	// Previous is the revision that lockfiles are compared with. The default is
-	// the first parent of the snapshot's commit, or for files on disk that of HEAD.
-	Previous string
 	// Box runs the type checks. If it is nil, NoBox says why.
 	Box   *sandbox.Box
 	NoBox error

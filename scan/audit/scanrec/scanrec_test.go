@@ -83,10 +83,6 @@ func TestLockfileDiff(t *testing.T) {
 
 	later := of(t, first, second, files{"README": "x"})
 	holds(t, record(t, later).Checks[1].Detail, "added=0 removed=0 changed=0")
-	later.Previous = "HEAD~2"
-	holds(t, record(t, later).Checks[1].Detail, "added=1 removed=1 changed=1")
-	later.Previous = "nowhere"
-	holds(t, lines(record(t, later).Checks[1])[0], "could not run | nowhere names no commit")
 	later.Repo = nil
 	holds(t, lines(record(t, later).Checks[1])[0], "could not run | a plain folder has no previous revision")
 	holds(t, lines(record(t, of(t, first)).Checks[1])[0], "could not run | there is no previous revision")
