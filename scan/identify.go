@@ -27,19 +27,33 @@ func Identify(ctx context.Context, tree *mirror.View, files []mirror.Item) map[s
 	kinds := make([]Kinds, len(files))
 	var readers errgroup.Group
 	readers.SetLimit(runtime.GOMAXPROCS(0))
+	// Each read is a round trip to git, so copies under one name share the first one's.
+	type content struct{ name, object string }
+	first, copies := map[content]int{}, map[int]int{}
 	for i, file := range files {
 		kinds[i] = Classify(file)
-		if possible, most := couldBe(file.Path); possible != 0 && kinds[i] == File {
-			readers.Go(func() error {
-				if text, err := head(ctx, tree, file, most); err == nil {
-					possible &= byContent(file.Path, text, possible)
-				}
-				kinds[i] |= possible
-				return nil
-			})
+		possible, most := couldBe(file.Path)
+		if possible == 0 || kinds[i] != File {
+			continue
 		}
+		key := content{path.Base(file.Path), file.Object}
+		if original, seen := first[key]; seen && file.Object != "" {
+			copies[i] = original
+			continue
+		}
+		first[key] = i
+		readers.Go(func() error {
+			if text, err := head(ctx, tree, file, most); err == nil {
+				possible &= byContent(file.Path, text, possible)
+			}
+			kinds[i] |= possible
+			return nil
+		})
 	}
 	_ = readers.Wait() // None fails.
+	for i, original := range copies {
+		kinds[i] = kinds[original]
+	}
 	byPath := make(map[string]Kinds, len(files))
 	for i, file := range files {
 		byPath[file.Path] = kinds[i]
@@ -68,6 +82,9 @@ func couldBe(file string) (Kinds, int64) {
 }
 
 func head(ctx context.Context, tree *mirror.View, file mirror.Item, most int64) ([]byte, error) {
+	if ctx.Err() != nil {
+		return nil, ctx.Err() // Else each of the files left would start a git, only to kill it.
+	}
 	content, err := tree.Open(ctx, file)
 	if err != nil {
 		return nil, err
