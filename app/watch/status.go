@@ -102,6 +102,10 @@ func (s *Status) findProblems(tx *store.Tx, repos []store.Repo, serving bool) ma
 		const stuck = "secrevd serve has written nothing to the store for over a minute, so no push is being read; its disk may be full"
 		add(stuck, stuck)
 	}
+	if workers := tx.Processes(); slices.ContainsFunc(workers, func(p store.Process) bool { return p.Setup != workers[0].Setup }) {
+		const differ = "the workers differ in their version, scanners, models or targets, and undo each other's work; give them all the same"
+		add(differ, differ)
+	}
 	if n := tx.StrayHints(); n > 0 {
 		add(decide.Plural(n, "delivery")+" about repositories not yet listed", "there are deliveries about repositories not yet listed")
 	}

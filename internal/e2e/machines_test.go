@@ -65,6 +65,11 @@ func TestMachinesShareTheWork(t *testing.T) {
 	gittest.Same(t, "the night", w.sweep(1).found(), "api=current")
 	w.silence()
 
+	w.Settings = append(w.Settings, "SECREV_SCANNERS=secrets")
+	w.worker("odd")
+	out, _ = w.Run("status")
+	w.holds(out, "the workers differ")
+
 	out, code = w.Machine("bare", "GITHUB_APP_ID=", "GITHUB_PRIVATE_KEY_FILE=", "SECREV_ROLE=worker", "TARGETS="+repo.Dir()).Run("serve")
 	w.holds(fmt.Sprint(out, "exit ", code), "this worker has no credentials for them", "exit 2")
 }
