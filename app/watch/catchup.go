@@ -14,7 +14,6 @@ import (
 	"secrev/app/github"
 	"secrev/app/queue"
 	"secrev/app/store"
-	"secrev/mirror"
 )
 
 // recoverDeliveries reads the webhooks that GitHub could not deliver, and takes them
@@ -164,16 +163,17 @@ func (w *Watcher) listRefs(ctx context.Context, batch []store.Repo) (map[int64]m
 	}
 	token, noToken := (*client).ListingToken(ctx, batch[0].Installation, ids)
 	for _, repo := range batch {
-		listing, err := mirror.Listing{}, noToken
+		var listed map[string]string
+		err := noToken
 		if err == nil {
 			patient, cancel := context.WithTimeout(ctx, time.Minute)
-			listing, err = withToken(repo.CloneURL, token).List(patient)
+			listed, err = github.ListRefs(patient, withToken(repo.CloneURL, token))
 			cancel()
 		}
 		if err != nil {
 			failures[repo.ID] = err
 		} else {
-			refs[repo.ID] = safeRefs(listing.Refs)
+			refs[repo.ID] = safeRefs(listed)
 		}
 	}
 	return refs, failures
