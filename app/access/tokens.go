@@ -23,7 +23,7 @@ const (
 var Roles = []Role{Admin, Reader, Scraper}
 
 func (r Role) viewer() Viewer {
-	return Viewer{Name: "token:" + string(r), Admin: r == Admin, All: r == Admin || r == Reader, Metrics: true}
+	return Viewer{Name: string(r) + " token", Admin: r == Admin, All: r == Admin || r == Reader, Metrics: true}
 }
 
 // hash needs no salt or stretching: it is only given 128 random bits or more.

@@ -13,7 +13,7 @@ import (
 
 // A Viewer is whoever sent a request. The zero Viewer reads nothing and may not act.
 type Viewer struct {
-	// Name is a GitHub login, or "token:ROLE". It is what an event records.
+	// Name is a GitHub login, or "ROLE token". It is what an event records.
 	Name string
 	// Admin says that they may act, on what they can read.
 	Admin bool

@@ -48,7 +48,7 @@ func TestEachRoleOpensOnlyItsOwn(t *testing.T) {
 		b.post(signInPath+"?token="+token, http.StatusUnauthorized)
 		if b.enter(token+"\n", "", want.form); want.form == http.StatusSeeOther {
 			b.post("/suppress", want.act)
-			if v := b.viewer(); v.Name != "token:"+string(role) || !v.Reads(7) || !v.Reads(-1) || v.MayAct(7) != (role == access.Admin) {
+			if v := b.viewer(); v.Name != string(role)+" token" || !v.Reads(7) || !v.Reads(-1) || v.MayAct(7) != (role == access.Admin) {
 				t.Errorf("%s is %+v", role, v)
 			}
 		}
