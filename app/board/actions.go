@@ -1,7 +1,6 @@
 package board
 
 import (
-	"cmp"
 	"context"
 	"errors"
 
@@ -80,8 +79,10 @@ func (v *View) StartAudit(ctx context.Context, repo int64, scope, approver strin
 
 // Decide answers an audit's question about one finding.
 func (v *View) Decide(ctx context.Context, audit int64, finding string, confirm bool, why string) error {
-	h, err := v.Hearing(ctx, audit)
-	if err := cmp.Or(err, v.may(h.RepoID)); err != nil {
+	if !v.Viewer.Admin {
+		return ErrForbidden
+	}
+	if _, err := v.Hearing(ctx, audit); err != nil {
 		return err
 	}
 	return refusal(watch.Decide(ctx, v.board.Store, audit, finding, confirm, why, v.Viewer.Name))

@@ -117,8 +117,8 @@ type Reading string
 
 // A repository has exactly one of these for each scanner.
 const (
-	Read     Reading = "read"    // every item was examined, excluded or opaque
-	Partly   Reading = "partly"  // the others are deferred, or are gaps that someone accepted
+	Read     Reading = "read"    // every item was checked, excluded or opaque
+	Partly   Reading = "partly"  // the others are partial or deferred, or are gaps that someone accepted
 	Gapped   Reading = "gaps"    // it has an open gap
 	Lagging  Reading = "behind"  // the repository is, or no model has reviewed it yet
 	Absent   Reading = "absent"  // it has files to read, and is not installed
@@ -166,7 +166,7 @@ func (v *View) cell(r *Repo, scanner int) Cell {
 		c.Reading = Lagging
 	case c.Expected == 0:
 		c.Reading = Needless
-	case c.Examined()+c.Count(decide.Excluded)+c.Count(decide.Opaque) < c.Expected:
+	case c.Count(decide.Checked)+c.Count(decide.Excluded)+c.Count(decide.Opaque) < c.Expected:
 		c.Reading = Partly
 	default:
 		c.Reading = Read

@@ -30,11 +30,18 @@ type Standing struct {
 	Minor []store.Finding
 	// Waiting says what keeps it from being current.
 	Waiting []string
+
+	// verdict and counts, if set, are what their methods gave for the fields above.
+	verdict decide.Verdict
+	counts  *decide.Counts
 }
 
 // Verdict counts all that is open, not only the last push: a clean push does
 // not undo a leak, and what is still to be read is INCOMPLETE.
 func (s Standing) Verdict() decide.Verdict {
+	if s.verdict != "" {
+		return s.verdict
+	}
 	best := decide.Examined(s.Coverage, true)
 	if s.Repo.State == store.Skipped {
 		best = decide.Empty
@@ -45,7 +52,12 @@ func (s Standing) Verdict() decide.Verdict {
 }
 
 // Counts classes the open findings.
-func (s Standing) Counts() decide.Counts { return decide.Count(bare(s.Open)) }
+func (s Standing) Counts() decide.Counts {
+	if s.counts != nil {
+		return *s.counts
+	}
+	return decide.Count(bare(s.Open))
+}
 
 // InventoryDoubt says why the repository's packages may not all be on record, or is empty.
 func (s Standing) InventoryDoubt() string {

@@ -78,6 +78,9 @@ func (s Status) read(tx *store.Tx, scanners []scan.Scanner, serving, minor bool)
 			standing.Waiting = []string{"a look at its refs is overdue"}
 		}
 		standing.Repo, standing.Waiting = repo, slices.Concat(standing.Waiting, failures[repo.ID])
+		if len(standing.Waiting) > 0 {
+			standing.verdict = "" // It may not have counted all of these.
+		}
 		status.Repos[i], verdicts[i] = standing, standing.Verdict()
 	}
 	status.Verdict = status.Over(verdicts)
@@ -150,6 +153,7 @@ func (t tracks) rejudge(tx *store.Tx, repos []store.Repo, earlier map[int64]judg
 		if j.Standing = t.standing(bulk, j.Repo); j.Repo.State != store.Skipped {
 			j.Minor = t.judge(bulk, j.Repo, bulk.MinorFindings(id))
 		}
+		j.verdict, j.counts = j.Verdict(), new(j.Counts())
 		all[id] = j
 	}
 	return all

@@ -67,7 +67,9 @@ func newChart(title string, days []board.Day, lower, upper string, top func(floa
 		if !known {
 			continue
 		}
-		c.Latest = col.says
+		if c.Latest = col.says; i < len(days)-2 {
+			c.Latest += " on " + day.Date
+		}
 		x, w, title := (float64(i)+0.14)*step, 0.72*step, day.Date+": "+col.says
 		low, high := share(col.lower, most), share(col.upper, most)
 		c.Rects = append(c.Rects, rect{x, 100 - low, w, low, lower, title}, rect{x, max(0, 100-low-high), w, high, upper, title})

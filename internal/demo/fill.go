@@ -24,7 +24,7 @@ import (
 	"secrev/internal/modeltest"
 	"secrev/internal/rig"
 	"secrev/internal/standin"
-	"secrev/scan/canary"
+	"secrev/scan/deep"
 	"secrev/scan/model"
 	"secrev/scan/proof"
 )
@@ -36,9 +36,7 @@ func script(r standin.ModelRequest) standin.ModelAnswer {
 	if modeltest.StepOf(r) != "" {
 		return modeltest.HonestAuditors().Script(r)
 	}
-	return modeltest.Confirming(func(lines []modeltest.Line) []proof.Claim {
-		return modeltest.Keyed(lines, func(canary.Entry) bool { return true })
-	})(r)
+	return modeltest.Confirming(func(lines []modeltest.Line) []proof.Claim { return modeltest.Keyed(lines, deep.Planted) })(r)
 }
 
 // organisation gives the files of each repository but the first. Its packages are made up, as their advisories are.

@@ -46,7 +46,7 @@ func run(binary, dir string) {
 	models := standin.NewModel(script)
 	defer models.Close()
 	canarytest.AddAdvisories(r.OSV)
-	r.Settings = slices.Concat(r.Settings, r.GitHub.SignInEnv(), models.Env(), []string{"SECREV_ADMINS=" + admin})
+	r.Settings = slices.Concat(r.Settings, r.GitHub.SignInEnv(), models.Env(), []string{"SECREV_ADMINS=" + admin, "SECREV_SCANNERS=secrets,deps,semgrep"})
 	expect := func(n int) {
 		r.Settle()
 		if got := len(r.Slack.Messages()); got != n {

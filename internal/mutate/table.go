@@ -5,7 +5,7 @@ import "slices"
 // guarantees has one entry for each way to break the product. An entry's lines are:
 // its name and the guarantee; the file, old text and new text; the package, the
 // test that owns the guarantee, and what its failure says.
-var guarantees = slices.Concat(ofTheGate, ofTheApp, ofSignIn, ofTheReview, ofTheAudit, ofTheSandbox)
+var guarantees = slices.Concat(ofTheGate, ofTheApp, ofSignIn, ofTheReview, ofTheAudit, ofTheSandbox, ofTheDashboard)
 
 var ofTheGate = []mutation{
 	{"drop-file", "a snapshot holds every file of its folder",
