@@ -56,7 +56,7 @@ func controls(text string, kinds scan.Kinds) []control {
 }
 
 // Reproduce runs a command with and without the cited file, and then on up to
-// five altered forms of it. It counts only if its result follows what the file
+// six altered forms of it. It counts only if its result follows what the file
 // does, and it is not seen to miss the line. A name that the copy lacks gives ErrRefused.
 func (b *Box) Reproduce(ctx context.Context, command, citedFile string, line int) (r Reproduction, err error) {
 	cited := b.tree.Named(citedFile)

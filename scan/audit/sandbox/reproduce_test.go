@@ -45,6 +45,7 @@ func TestOnlyWhatAFileDoesIsAnOracle(t *testing.T) {
 		"grep -n '^  eval' greet.sh":                        missed,
 		"cat greet.sh; echo vulnerable":                     reads,
 		"grep -n eval greet.sh":                             reads,
+		"grep . greet.sh | md5sum":                          missed,
 		"cat greet.sh; no-such-program":                     "could not find or start a program",
 	} {
 		t.Run(command, func(t *testing.T) {

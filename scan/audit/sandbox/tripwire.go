@@ -12,20 +12,20 @@ import (
 )
 
 // tripwires has, for the extensions of a language, a statement that ends the
-// program if its number is 1, and does nothing if it is 0.
+// program, unless its number is 0.
 var tripwires = map[string]string{
 	".sh .bash":                             `[ %d = 0 ] || exit 97`,
 	".py":                                   `if %d: __import__("os")._exit(97)`,
 	".js .jsx .cjs .mjs .ts .tsx .cts .mts": `if (%d) eval("process.exit(97)");`,
-	".go":                                   `if %d == 1 { panic("tripwire") }`,
-	".java":                                 `if (%d == 1) System.exit(97);`,
+	".go":                                   `if %d != 0 { panic("tripwire") }`,
+	".java":                                 `if (%d != 0) System.exit(97);`,
 }
 
 // functionHead matches a line that opens a function. Loading the file passes it, but only a call passes the next.
 var functionHead = regexp.MustCompile(`^\s*(?:(?:async )?def .*:|.*\b(?:func|function)\b.*\{|.*=> *\{|[\w-]+ *\(\) *\{)\s*$`)
 
 // wired returns a file with a tripwire before a line, or false if it can have none.
-func wired(f *shown.File, line, armed int) (string, bool) {
+func wired(f *shown.File, line, number int) (string, bool) {
 	lines := f.Lines()
 	for extensions, statement := range tripwires {
 		if !slices.Contains(strings.Fields(extensions), path.Ext(f.Name)) || line < 1 || line > len(lines) {
@@ -36,7 +36,7 @@ func wired(f *shown.File, line, armed int) (string, bool) {
 			at += 1 + slices.IndexFunc(lines[line:], func(text string) bool { return strings.TrimSpace(text) != "" })
 		}
 		indent := strings.TrimSuffix(lines[at], strings.TrimLeft(lines[at], " \t"))
-		return strings.Join(slices.Insert(lines, at, indent+fmt.Sprintf(statement, armed)), "\n") + "\n", true
+		return strings.Join(slices.Insert(lines, at, indent+fmt.Sprintf(statement, number)), "\n") + "\n", true
 	}
 	return "", false
 }
@@ -60,9 +60,9 @@ func (b *Box) reach(ctx context.Context, command string, cited *shown.File, line
 		run.Output = digits.ReplaceAllString(noise.ReplaceAllString(run.Output, "…"), "")
 		return outcomeOf(run)
 	}
-	var got [2]outcome
-	for armed := range got {
-		text, ok := wired(cited, line, armed)
+	var got [3]outcome
+	for number := range got {
+		text, ok := wired(cited, line, number)
 		if !ok {
 			return Unseen, nil
 		}
@@ -70,13 +70,16 @@ func (b *Box) reach(ctx context.Context, command string, cited *shown.File, line
 		if err != nil || run.Stopped != "" {
 			return Unseen, err
 		}
-		got[armed] = rough(run)
+		if got[number] = rough(run); number == 1 && got[0].within(got[1]) {
+			if got[0].equals(rough(plain)) {
+				return Missed, nil
+			}
+			return Unseen, nil
+		}
 	}
-	switch {
-	case !got[0].within(got[1]):
-		return Reached, nil
-	case got[0].equals(rough(plain)):
+	// Two armed wires do the same. What tells them apart, as a hash does, has only read them.
+	if !got[1].equals(got[2]) {
 		return Missed, nil
 	}
-	return Unseen, nil
+	return Reached, nil
 }
