@@ -88,7 +88,11 @@ func fill(r *rig.Rig, installation *standin.Installation, first *standin.Repo) s
 	jar, err := cookiejar.New(nil)
 	r.Must(err)
 	browser := &http.Client{Jar: jar}
-	read := func(response *http.Response, err error) []byte {
+	send := func(method, address string, form url.Values) []byte {
+		request, err := http.NewRequest(method, address, strings.NewReader(form.Encode()))
+		r.Must(err)
+		request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+		response, err := browser.Do(request)
 		r.Must(err)
 		body, err := io.ReadAll(response.Body)
 		if r.Must(errors.Join(err, response.Body.Close())); response.StatusCode != http.StatusOK {
@@ -99,19 +103,19 @@ func fill(r *rig.Rig, installation *standin.Installation, first *standin.Repo) s
 	pick := func(name, secret string) []string {
 		return []string{fmt.Sprintf("%d/%s", repos[name].ID, decide.SecretID(secret))}
 	}
-	read(browser.Get(link))
-	read(browser.PostForm(r.URL+"/findings/suppress", url.Values{
+	send(http.MethodGet, link, nil)
+	send(http.MethodPost, r.URL+"/findings/suppress", url.Values{
 		"pick": pick("sdk", fixture), "why": {"An example that was never valid"}, "expires": {time.Now().AddDate(0, 3, 0).Format(time.DateOnly)},
-	}))
-	read(browser.PostForm(r.URL+"/findings/resolve", url.Values{"pick": pick("notifications", rotated), "why": {"Revoked on GitHub this morning"}}))
-	read(browser.PostForm(fmt.Sprintf("%s/repos/%d/audits", r.URL, repos["documents"].ID), url.Values{"scope": {"Who may read a document"}, "approver": {admin}}))
+	})
+	send(http.MethodPost, r.URL+"/findings/resolve", url.Values{"pick": pick("notifications", rotated), "why": {"Revoked on GitHub this morning"}})
+	send(http.MethodPost, fmt.Sprintf("%s/repos/%d/audits", r.URL, repos["documents"].ID), url.Values{"scope": {"Who may read a document"}, "approver": {admin}})
 	r.Settle()
 	pastMonth(r)
 	r.Run("sweep")
 	r.Settle()
 
 	var o board.Overview
-	r.Must(json.Unmarshal(read(browser.Get(r.URL+"/api/overview")), &o))
+	r.Must(json.Unmarshal(send(http.MethodGet, r.URL+"/api/overview", nil), &o))
 	if o.Night == nil || o.Repositories != len(repos)+1 {
 		log.Panicf("the dashboard has %d repositories, and the night %v:\n%s", o.Repositories, o.Night, r.Log())
 	}
