@@ -33,7 +33,7 @@ test: ## every test; needs only Go and git, and lists those that it skips for wa
 test-postgres: ## the App's tests again, with each store in a real PostgreSQL that this starts
 	CGO_ENABLED=0 go run -trimpath ./internal/pgtest/with go test -trimpath -count=1 -timeout 30m ./app/... ./handlers/... ./internal/e2e
 
-soak: soak-faults soak-night ## all of the long runs
+soak: soak-faults soak-night soak-limits ## all of the long runs
 
 soak-faults: ## 2,000 pushes under every fault, on SQLite and on PostgreSQL with three workers
 	$(SOAK) -parallel 1 -run TestSoakOn
