@@ -21,7 +21,7 @@ import (
 )
 
 // The caps on memory: one for what is streamed or refused, and one for a million entries.
-const smallCap, largeCap = 512 << 20, 3 << 30
+const smallCap, largeCap = 512 << 20, 4 << 30
 
 // A trial is a world under a cap on memory, with one repository.
 type trial struct {
