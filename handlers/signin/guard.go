@@ -52,7 +52,7 @@ func (g *Guard) Wrap(next http.Handler) http.Handler {
 		switch at, posts := r.URL.Path, r.Method == http.MethodPost; {
 		case g.csrf.Check(r) != nil:
 			g.refuse(w, r, http.StatusForbidden, "This request came from another site, and was not carried out.")
-		case reads(r) && strings.HasPrefix(at, StaticPrefix) && at == path.Clean(at):
+		case reads(r) && isStatic(r.URL):
 			next.ServeHTTP(w, With(r, Viewer{}))
 		case reads(r) && at == signInPath:
 			g.showForm(w, r)
@@ -71,6 +71,11 @@ func (g *Guard) Wrap(next http.Handler) http.Handler {
 }
 
 func reads(r *http.Request) bool { return r.Method == http.MethodGet || r.Method == http.MethodHead }
+
+// isStatic takes only a plain path: to a router, /static%2Fx does not lie under the prefix.
+func isStatic(u *url.URL) bool {
+	return strings.HasPrefix(u.Path, StaticPrefix) && u.Path == path.Clean(u.Path) && u.RawPath == ""
+}
 
 // fromProgram reports whether a page, or a redirect to one, would be of no use to the sender.
 func fromProgram(r *http.Request) bool {

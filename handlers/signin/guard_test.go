@@ -16,7 +16,7 @@ import (
 
 func TestClosedByDefault(t *testing.T) {
 	b := newSite(t, "").browser()
-	for _, page := range []string{"/", "/findings?q=x", "/static", "/static/../findings", "/static/%2e%2e/findings", "/signin/x", "/signout", "/apiary"} {
+	for _, page := range []string{"/", "/findings?q=x", "/static", "/static/../findings", "/static/%2e%2e/findings", "/static%2Fx", "/signin/x", "/signout", "/apiary"} {
 		b.holds(b.get(page, http.StatusSeeOther).location(), "/signin?next=")
 	}
 	b.holds(b.post("/suppress", http.StatusUnauthorized).body, "nothing was changed")
