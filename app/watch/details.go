@@ -31,7 +31,9 @@ const (
 // has a worker make them if they are missing or out of date. Wanted is then set, and
 // a page should look again in a few seconds. Any process can call it.
 func (w *Watcher) Detail(ctx context.Context, repo int64, id string) (d store.Detail, err error) {
-	err = w.Store.Do(ctx, func(tx *store.Tx) {
+	// Most views write nothing, and so do not wait for a turn or need room on the disk.
+	var owed bool
+	err = w.Store.Read(ctx, func(tx *store.Tx) {
 		f, open := tx.Finding(repo, id)
 		if d = tx.Detail(repo, id); !open || d.Wanted || isCurrent(d, f, tx.Mark(w.tracks.history.key(repo)).Tip(), tx.Now) {
 			return
@@ -42,11 +44,15 @@ func (w *Watcher) Detail(ctx context.Context, repo int64, id string) (d store.De
 			}
 			return
 		}
+		owed, d.Wanted = true, true
+	})
+	if err != nil || !owed {
+		return d, err
+	}
+	return d, w.Store.Do(ctx, func(tx *store.Tx) {
 		tx.WantDetail(repo, id)
 		w.Queue.Wake(tx, store.Task{Kind: kindDetails, Subject: repo}, store.Aside)
-		d.Wanted = true
 	})
-	return d, err
 }
 
 func isCurrent(d store.Detail, f store.Finding, tip string, now time.Time) bool {

@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"context"
 	"crypto/rand"
 	"encoding/base64"
 	"encoding/hex"
@@ -11,6 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"secrev/app/queue"
 	"secrev/app/store"
@@ -42,7 +44,7 @@ func TestDetailHasLinesAndTheDefaultBranchesOwner(t *testing.T) {
 	f.change(standin.Files{"CODEOWNERS": "* @root\n", ".github/CODEOWNERS": "* @all\r\n/src/ @acme/pay\r\n"})
 	f.repos[0].Git("switch", "-c", "topic")
 	f.change(standin.Files{"src/a.py": "1\n2\ndef calculate_invoice_total(x):\r\n\tx = x.strip()\neval(x)\n6\n", ".github/CODEOWNERS": "* @topic\n"})
-	id := f.flawID()
+	repo, id := f.id(0), f.flawID()
 	f.later(0, func(tx *store.Tx) {
 		task := store.Task{Kind: kindDetails, Subject: f.id(0)}
 		owed := tx.Owes(task)
@@ -60,6 +62,14 @@ func TestDetailHasLinesAndTheDefaultBranchesOwner(t *testing.T) {
 	want := []string{"2", "def calculate_invoice_total(x):", "    x = x.strip()", "eval(x)", "6"}
 	gittest.Same(t, "excerpt", []any{d.FirstLine, d.Lines, d.NoExcerpt}, []any{2, want, ""})
 	gittest.Same(t, "owners", []any{d.Owners, d.OwnersFrom}, []any{[]string{"@acme/pay"}, ".github/CODEOWNERS:2"})
+
+	t.Log("a view of it does not wait for a writer")
+	f.later(0, func(*store.Tx) {
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		defer cancel()
+		again, err := f.Detail(ctx, repo, id)
+		gittest.Same(t, "excerpt", []any{again.Lines, err}, []any{want, nil})
+	})
 
 	f.repos[0].Git("switch", "main")
 	f.change(standin.Files{".github/CODEOWNERS": "* @all\n/src/\n"})
