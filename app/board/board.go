@@ -90,7 +90,7 @@ type View struct {
 	board  *Board
 	status watch.Status
 	repos  []*Repo
-	// hidden has the names of the others, in lower case.
+	// hidden has the names of the others, removed ones too, in lower case.
 	hidden map[string]bool
 }
 
@@ -102,18 +102,18 @@ func (b *Board) View(ctx context.Context, viewer access.Viewer) (*View, error) {
 	}
 	v := &View{
 		Viewer: viewer, Now: time.Now(), Problems: []string{}, Scanners: scan.Names(b.Scanners), Models: s.status.Models,
-		board: b, status: s.status, hidden: hiddenNames(s.repos, viewer),
+		board: b, status: s.status, hidden: s.hiddenNames(viewer),
 	}
-	if v.Whole = len(v.hidden) == 0; len(v.Models) > 0 {
+	if len(v.Models) > 0 {
 		v.Scanners = append(v.Scanners, deep.Scanner)
 	}
 	var verdicts []decide.Verdict
 	for _, repo := range s.repos {
 		if viewer.Reads(repo.ID) {
-			v.repos, verdicts = append(v.repos, v.veiled(repo)), append(verdicts, repo.Verdict)
+			v.repos, verdicts = append(v.repos, v.veiled(v.doubted(repo))), append(verdicts, repo.Verdict)
 		}
 	}
-	v.Verdict = s.status.Over(verdicts)
+	v.Verdict, v.Whole = s.status.Over(verdicts), len(v.repos) == len(s.repos)
 	for _, p := range s.status.Problems {
 		// An error can name a repository that was removed, or that is not yet listed.
 		text := p.Brief
@@ -125,6 +125,16 @@ func (b *Board) View(ctx context.Context, viewer access.Viewer) (*View, error) {
 		}
 	}
 	return v, nil
+}
+
+// doubted takes a PASS away while the App has a problem: a page or a program may look at this one repository alone.
+func (v *View) doubted(repo *Repo) *Repo {
+	if len(v.status.Problems) == 0 || repo.Verdict != decide.Pass {
+		return repo
+	}
+	own := *repo
+	own.Verdict = decide.Incomplete
+	return &own
 }
 
 func (v *View) read(ctx context.Context, body func(*store.Tx)) error {

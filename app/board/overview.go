@@ -15,7 +15,6 @@ import (
 // An Overview answers what is covered, and what is not.
 type Overview struct {
 	Verdict      decide.Verdict `json:"verdict"`
-	Problems     []string       `json:"problems"`
 	Repositories int            `json:"repositories"`
 	Reach        map[Reach]int  `json:"reach"`
 	// Uncovered has the first few of the repositories that are not covered.
@@ -78,7 +77,7 @@ const (
 
 // Overview sums the viewer's repositories up.
 func (v *View) Overview(ctx context.Context) (Overview, error) {
-	o := Overview{Verdict: v.Verdict, Problems: v.Problems, Repositories: len(v.repos), Reach: zeros(Reaches)}
+	o := Overview{Verdict: v.Verdict, Repositories: len(v.repos), Reach: zeros(Reaches)}
 	for _, r := range v.repos {
 		o.Reach[r.Reach]++
 		o.Counts, o.Minor = add(o.Counts, r.Counts), o.Minor+r.Minor

@@ -7,11 +7,19 @@ import (
 	"secrev/app/access"
 )
 
-func hiddenNames(repos []*Repo, viewer access.Viewer) map[string]bool {
+func (s *snapshot) hiddenNames(viewer access.Viewer) map[string]bool {
+	if viewer.All {
+		return nil
+	}
 	hidden := map[string]bool{}
-	for _, repo := range repos {
-		if !viewer.Reads(repo.ID) {
-			hidden[strings.ToLower(repo.Name)] = true
+	for _, name := range s.status.Removed {
+		hidden[strings.ToLower(name)] = true
+	}
+	for _, repo := range s.repos {
+		if name := strings.ToLower(repo.Name); viewer.Reads(repo.ID) {
+			delete(hidden, name) // It can have the name of a removed one.
+		} else {
+			hidden[name] = true
 		}
 	}
 	return hidden
@@ -22,7 +30,7 @@ var pathLike = regexp.MustCompile(`[\w.-]+(/[\w.-]+)+`)
 // veil takes the names of hidden repositories out of an error about a visible
 // one. Several share a request to GitHub, and so its failure.
 func (v *View) veil(text string) string {
-	if v.Whole {
+	if len(v.hidden) == 0 {
 		return text
 	}
 	return pathLike.ReplaceAllStringFunc(text, func(path string) string {
@@ -38,7 +46,7 @@ func (v *View) veil(text string) string {
 }
 
 func (v *View) veiled(repo *Repo) *Repo {
-	if v.Whole || len(repo.Waiting) == 0 {
+	if len(v.hidden) == 0 || len(repo.Waiting) == 0 {
 		return repo
 	}
 	own := *repo

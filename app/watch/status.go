@@ -19,7 +19,9 @@ type Problem struct {
 
 // Status is where everything stands.
 type Status struct {
-	Repos    []Standing
+	Repos []Standing
+	// Removed names those that are no longer watched.
+	Removed  []string
 	Problems []Problem
 	// Models is empty if tier 2 is off. Spent is what they have cost today.
 	Models []string
@@ -68,6 +70,11 @@ func (s Status) read(tx *store.Tx, scanners []scan.Scanner, serving, minor bool)
 	}
 	repos := tx.Repos()
 	failures := status.findProblems(tx, repos, serving)
+	for _, repo := range repos {
+		if repo.State == store.Removed {
+			status.Removed = append(status.Removed, repo.Name)
+		}
+	}
 	repos = slices.DeleteFunc(repos, func(repo store.Repo) bool { return repo.State == store.Removed })
 	status.judged = tracksOf(scanners, len(status.Models) > 0).rejudge(tx, repos, s.judged, minor)
 	status.Repos = make([]Standing, len(repos))
@@ -106,7 +113,7 @@ func (s *Status) findProblems(tx *store.Tx, repos []store.Repo, serving bool) ma
 		add(stuck, stuck)
 	}
 	if workers := tx.Processes(); slices.ContainsFunc(workers, func(p store.Process) bool { return p.Setup != workers[0].Setup }) {
-		const differ = "the workers differ in their version, scanners, models or targets, and undo each other's work; give them all the same"
+		const differ = "the workers differ in their version, scanners, models, targets or Slack, and undo each other's work; give them all the same"
 		add(differ, differ)
 	}
 	if n := tx.StrayHints(); n > 0 {

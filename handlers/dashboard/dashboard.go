@@ -6,6 +6,7 @@ import (
 	"embed"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"log/slog"
 	"net/http"
 	"strings"
@@ -122,10 +123,19 @@ func answer(w http.ResponseWriter, r request, status int, template string, data 
 		return render(w, r, status, template, data)
 	}
 	body, err := json.Marshal(data)
+	if err == nil && status == http.StatusOK && r.Method != http.MethodPost {
+		body, err = withProblems(body, r.view.Problems)
+	}
 	if err == nil {
 		send(w, status, "application/json", string(body)+"\n")
 	}
 	return err
+}
+
+// withProblems gives a JSON object, which has members, what each page has in its banner.
+func withProblems(object []byte, problems []string) ([]byte, error) {
+	list, err := json.Marshal(problems)
+	return fmt.Appendf(nil, `{"problems":%s,%s`, list, object[1:]), err
 }
 
 func send(w http.ResponseWriter, status int, contentType, body string) {

@@ -80,11 +80,14 @@ func TestVerdictFollowsEveryChangeAsStatusDoes(t *testing.T) {
 		gittest.Same(t, "after "+step.what, fmt.Sprint(verdict, " ", repo.Reach), step.want)
 		gittest.Check(t, s.store.Read(t.Context(), func(tx *store.Tx) {
 			status := watch.ReadStatus(tx, scanners, s.serving)
-			gittest.Same(t, "status after "+step.what, fmt.Sprint(status.Verdict, status.Repos[0].Verdict(), status.Repos[0].Counts()), fmt.Sprint(verdict, repo.Verdict, repo.Counts))
+			gittest.Same(t, "status after "+step.what, fmt.Sprint(status.Verdict, status.Verdict, status.Repos[0].Counts()), fmt.Sprint(verdict, repo.Verdict, repo.Counts))
 		}))
 	}
 	s.holds(s.get(token, "/", 200), "covered when last checked", "secrevd serve is not running")
-	s.holds(s.get(token, "/findings", 200), "secrevd serve is not running")
+	for _, path := range []string{"/findings", "/api/overview", "/api/findings", "/api/repos", "/api/repos/1", "/api/audits", "/api/records"} {
+		s.holds(s.get(token, path, 200), "secrevd serve is not running")
+	}
+	gittest.Same(t, "those that pass", api[board.Page[board.Repo]](s, token, "/api/repos?verdict=PASS").Total, 0)
 	s.holds(s.get(token, "/export/findings.sarif", 200), `"executionSuccessful":false`, `"verdict":"INCOMPLETE"`)
 }
 
@@ -148,6 +151,20 @@ func TestNothingOfAHiddenRepositoryShows(t *testing.T) {
 	gittest.Same(t, "blocking after a refusal", api[board.Overview](s, token, "/api/overview").Counts.Blocking, 3)
 	s.post(dev, "/findings/resolve", url.Values{"pick": {shared}, "why": {"revoked"}}, 303)
 	gittest.Same(t, "blocking in the hidden one", api[board.Repo](s, token, "/api/repos/2").Counts.Blocking, 2)
+}
+
+func TestARemovedRepositoryIsNotNamedInAnothersFailure(t *testing.T) {
+	s := newSite(t)
+	s.write(func(tx *store.Tx) {
+		scanned(tx, 1, "acme/api")
+		for id, name := range map[int64]string{2: "acme/payroll", 3: "acme/api"} {
+			tx.PutRepo(store.Repo{ID: id, Name: name, State: store.Removed, FactsAt: tx.Now})
+		}
+		rows := []night.Repo{{Row: night.Row{ID: 1, Name: "acme/api", Bucket: night.Failed, Cause: "acme/api and acme/payroll: 502"}}}
+		tx.RecordNight(night.Judge(night.Facts{StartedAt: tx.Now, Expected: 1}, rows), rows)
+	})
+	s.holds(s.get(token, "/export/coverage.csv", 200), "acme/api and acme/payroll: 502")
+	s.holds(s.get(signin.Viewer{Name: "dev", Repos: []int64{1}}, "/export/coverage.csv", 200), "acme/api and [another repository]: 502")
 }
 
 func TestActions(t *testing.T) {
