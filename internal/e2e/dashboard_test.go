@@ -35,8 +35,11 @@ type tab struct {
 }
 
 func (w *world) chromium(program string) *tab {
+	// Its child processes can write here for a moment after it has ended, which would fail the removal of a t.TempDir.
+	home, err := os.MkdirTemp("", "secrev-chromium-")
+	w.Must(err)
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(program), chromedp.DisableGPU,
-		chromedp.NoInheritEnv, chromedp.Env("HOME="+w.Dir, "PATH="+os.Getenv("PATH")), chromedp.StartTimeout(w.Patience), chromedp.WSURLReadTimeout(w.Patience),
+		chromedp.NoInheritEnv, chromedp.Env("HOME="+home, "PATH="+os.Getenv("PATH")), chromedp.StartTimeout(w.Patience), chromedp.WSURLReadTimeout(w.Patience),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))
 	ctx, stop := context.WithTimeout(context.Background(), 3*w.Patience)
@@ -46,6 +49,7 @@ func (w *world) chromium(program string) *tab {
 		_ = chromedp.Cancel(ctx) // What does not close by itself is killed.
 		end()
 		stop()
+		_ = os.RemoveAll(home)
 	})
 	b, messages := &tab{w: w, ctx: ctx}, chromedp.Console(ctx)
 	go func() {

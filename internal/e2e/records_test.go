@@ -47,7 +47,7 @@ func TestLeakLeavesItsRecords(t *testing.T) {
 		}
 		last, _ := tx.LastNight()
 		gittest.Same(t, "last night", last.Line(), printed.Line())
-		rows := tx.Day(last.StartedAt.Format(time.DateOnly))
+		rows := tx.Day(last.StartedAt.UTC().Format(time.DateOnly))
 		gittest.Same(t, "its row", []any{rows[0].Name, rows[0].Bucket, rows[0].Counts.Blocking, rows[0].Coverage[0].Scanner}, []any{"acme/api", night.Current, 1, "secrets"})
 	}))
 }
