@@ -123,7 +123,7 @@ const (
 	Lagging  Reading = "behind"  // the repository is, or no model has reviewed it yet
 	Absent   Reading = "absent"  // it has files to read, and is not installed
 	Needless Reading = "nothing" // it has no file to read
-	Off      Reading = "off"     // the repository is skipped, or archived and so read for secrets alone
+	Off      Reading = "off"     // the workers do not run it, or the repository is skipped, or archived and so read for secrets alone
 )
 
 // Readings lists them in the order of a table's columns.
@@ -156,7 +156,7 @@ func (v *View) cell(r *Repo, scanner int) Cell {
 		}
 	}
 	switch {
-	case r.Reach == Skipped, r.Archived && (name == deep.Scanner || !scan.ReadsHistory(v.board.Scanners[scanner])):
+	case r.Reach == Skipped, slices.Contains(v.status.Unused, name), r.Archived && (name == deep.Scanner || !scan.ReadsHistory(v.board.Scanners[scanner])):
 		c.Reading = Off
 	case slices.Contains(r.gapped, name):
 		c.Reading = Gapped

@@ -174,6 +174,7 @@ func (w *Watcher) noteScanners(tx *store.Tx) map[string]string {
 		known = append(known, s.Name())
 	}
 	tx.PutMemo(memo, known)
+	tx.PutMemo(chosenMemo, scan.Names(w.Gate.Scanners))
 	return lost
 }
 

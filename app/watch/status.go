@@ -3,6 +3,7 @@ package watch
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"secrev/app/store"
@@ -10,6 +11,9 @@ import (
 	"secrev/scan"
 	"secrev/scan/model"
 )
+
+// chosenMemo names the scanners that the workers have switched on, for other processes to read.
+const chosenMemo = "chosen scanners"
 
 // A Problem is one of the App as a whole.
 type Problem struct {
@@ -23,6 +27,8 @@ type Status struct {
 	// Removed names those that are no longer watched.
 	Removed  []string
 	Problems []Problem
+	// Unused names those of the reader's scanners that the workers have switched off.
+	Unused []string
 	// Models is empty if tier 2 is off. Spent is what they have cost today.
 	Models []string
 	Spent  model.Money
@@ -70,6 +76,7 @@ func (s Status) read(tx *store.Tx, scanners []scan.Scanner, serving, minor bool)
 	}
 	repos := tx.Repos()
 	failures := status.findProblems(tx, repos, serving)
+	status.compare(scan.Names(scanners), tx.Memo(chosenMemo), serving)
 	for _, repo := range repos {
 		if repo.State == store.Removed {
 			status.Removed = append(status.Removed, repo.Name)
@@ -100,6 +107,21 @@ func (s Status) Over(verdicts []decide.Verdict) decide.Verdict {
 		verdicts = append(slices.Clip(verdicts), decide.Incomplete)
 	}
 	return decide.Worst(verdicts)
+}
+
+// compare holds the reader's scanners against the workers'. What only theirs found has no part in its verdicts.
+func (s *Status) compare(own, theirs []string, serving bool) {
+	if len(theirs) == 0 {
+		return
+	}
+	without := func(list, others []string) []string {
+		return slices.DeleteFunc(slices.Clone(list), func(name string) bool { return slices.Contains(others, name) })
+	}
+	s.Unused = without(own, theirs)
+	if unseen := without(theirs, own); serving && len(unseen) > 0 {
+		text := "the workers run " + strings.Join(unseen, ", ") + ", whose findings SECREV_SCANNERS leaves out here; give it their value"
+		s.Problems = append(s.Problems, Problem{text, text})
+	}
 }
 
 // findProblems sets Problems, and returns the failures that belong to one repository.

@@ -17,6 +17,7 @@ import (
 	"secrev/decide"
 	"secrev/handlers/signin"
 	"secrev/internal/gittest"
+	"secrev/scan"
 	"secrev/scan/model"
 )
 
@@ -89,6 +90,24 @@ func TestVerdictFollowsEveryChangeAsStatusDoes(t *testing.T) {
 	}
 	gittest.Same(t, "those that pass", api[board.Page[board.Repo]](s, token, "/api/repos?verdict=PASS").Total, 0)
 	s.holds(s.get(token, "/export/findings.sarif", 200), `"executionSuccessful":false`, `"verdict":"INCOMPLETE"`)
+}
+
+func TestWebProcessWithOtherScannersThanTheWorkers(t *testing.T) {
+	s := newSite(t)
+	workers := func(chosen []scan.Scanner) {
+		s.write(func(tx *store.Tx) { tx.PutMemo("chosen scanners", scan.Names(chosen)) })
+	}
+	s.write(func(tx *store.Tx) {
+		scanned(tx, 1, "acme/api")
+		found(tx, 1, decide.Code, decide.High, "flaw", "b.py")
+	})
+	workers(scanners[:3])
+	o := api[board.Overview](s, token, "/api/overview")
+	gittest.Same(t, "with more", []any{o.Verdict, o.Scanners[3].Repositories[board.Off]}, "[BLOCK 1]")
+
+	s.restart()
+	s.board.Scanners = scanners[:2]
+	s.holds(s.get(token, "/api/repos/1", 200), `"verdict":"INCOMPLETE"`, "the workers run semgrep, whose findings")
 }
 
 func TestNothingOfAHiddenRepositoryShows(t *testing.T) {

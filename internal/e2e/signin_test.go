@@ -62,6 +62,8 @@ func TestFirstTokenOpensTheMetrics(t *testing.T) {
 		`secrev_repositories{verdict="BLOCK"} 1`, `secrev_findings{kind="secret",state="blocking"} 1`, `secrev_repositories_behind 0`,
 		`secrev_deliveries_unscanned 0`, `secrev_alarms_undelivered 0`, `secrev_webhook_replies_total{code="202"} 2`, `secrev_webhook_duration_seconds_count 2`,
 	), "acme")
+	out, _ := w.Machine("narrow", "SECREV_DATA_DIR="+w.DataDir, "SECREV_SCANNERS=deps").Run("status")
+	w.holds(out, "the workers run secrets")
 	w.Run("suppress", leak.id, "--why", "a test value")
 	w.metrics(first, `secrev_findings{kind="secret",state="blocking"} 0`, `secrev_findings{kind="secret",state="suppressed"} 1`)
 
