@@ -69,7 +69,8 @@ func open(ctx context.Context, s Settings, log *slog.Logger, noSlack func(*store
 	if a.queue, err = queue.New(a.store, a.Log, s.Redact); err != nil {
 		return nil, err
 	}
-	if s.Slack == nil {
+	hasSlack := s.Slack != nil
+	if !hasSlack {
 		s.Slack = noSlack(a.store)
 	}
 	// With webhooks, the list is only a net for lost deliveries.
@@ -81,7 +82,7 @@ func open(ctx context.Context, s Settings, log *slog.Logger, noSlack func(*store
 	courier := alarm.NewCourier(a.store, a.queue, s.Slack, a.Log)
 	courier.PublicURL = s.PublicURL
 	a.watcher = watch.New(watch.Config{
-		Store: a.store, Queue: a.queue, Courier: courier, Log: a.Log,
+		Store: a.store, Queue: a.queue, Courier: courier, HasSlack: hasSlack, Log: a.Log,
 		Gate: s.Gate, DataDir: s.DataDir, DiskLimit: s.DiskLimit, Targets: s.Targets, SkipFile: s.SkipFile, Night: s.Night, Tier2: s.Tier2,
 		ListEvery: cmp.Or(s.Poll, listEvery), TargetsEvery: cmp.Or(s.Poll, 15*time.Second), Patience: 15 * time.Minute,
 	})
@@ -158,8 +159,11 @@ func (a *App) Run(ctx context.Context) error {
 	return group.Wait()
 }
 
-// Close closes the store and gives up the data folder.
+// Close leaves the workers, closes the store and gives up the data folder.
 func (a *App) Close() error {
+	if a.queue != nil {
+		a.queue.Leave()
+	}
 	var err error
 	if a.store != nil {
 		err = a.store.Close()

@@ -5,21 +5,23 @@ import (
 	"crypto/rand"
 	"errors"
 	"os"
+	"slices"
 	"time"
 
 	"secrev/app/store"
 )
 
-// Join enrols this process as a worker, as a part of tx, and reports whether it is
-// the only one. Then all that is owed is due, as after any restart. setup sums up
+// Join enrols this process as a worker, as a part of tx, and reports whether no other
+// has shown life lately. Then all that is owed is due, as after any restart. setup sums up
 // what all workers should have in common.
 func (q *Queue) Join(tx *store.Tx, setup string) (alone bool) {
-	// Only one process at a time works on an embedded store.
-	others := tx.Enrolled()
-	if alone = !q.store.Shared() || len(others) == 0; alone {
-		for _, p := range others {
+	// Only one process at a time works on an embedded store. Elsewhere, only missed beats retire one.
+	if !q.store.Shared() {
+		for _, p := range tx.Enrolled() {
 			tx.Retire(p.ID)
 		}
+	}
+	if alone = len(tx.Processes()) == 0; alone {
 		tx.OweAll()
 	}
 	host, _ := os.Hostname() // It is only a label.
@@ -30,6 +32,27 @@ func (q *Queue) Join(tx *store.Tx, setup string) (alone bool) {
 
 // missedBeats is how many of its own beats a worker gives another to show life.
 const missedBeats = 10
+
+// Living returns a worker on a shared store that match accepts, once it has been seen
+// to beat. It takes as long as keepAlive does to tell that those it finds have just died.
+func (q *Queue) Living(ctx context.Context, match func(store.Process) bool) (_ store.Process, found bool, err error) {
+	first := map[string]int64{}
+	for i := 0; q.store.Shared() && i < missedBeats; i++ {
+		var workers []store.Process
+		err = q.store.Read(ctx, func(tx *store.Tx) { workers = tx.Processes() })
+		if workers = slices.DeleteFunc(workers, func(p store.Process) bool { return !match(p) }); err != nil || len(workers) == 0 {
+			break
+		}
+		for _, p := range workers {
+			if beats, seen := first[p.ID]; seen && beats != p.Beats {
+				return p, true, nil
+			}
+			first[p.ID] = p.Beats
+		}
+		time.Sleep(q.beat)
+	}
+	return store.Process{}, false, err
+}
 
 // keepAlive shows that this process lives, and retires those that do not. It counts
 // beats, and reads no clock: so neither another machine's time nor an outage of the
@@ -66,9 +89,13 @@ func (q *Queue) keepAlive(ctx context.Context) error {
 	}
 }
 
-// leave hands back this process's tasks, so that nobody has to wait for its beats to stop.
-func (q *Queue) leave(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
+// Leave hands back this process's tasks, so that nobody has to wait for its beats to stop.
+// Run ends with it; one that has joined and will not run must call it.
+func (q *Queue) Leave() {
+	if q.process == "" || q.left.Swap(true) {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 	defer cancel()
 	if err := q.store.Do(ctx, func(tx *store.Tx) { tx.Retire(q.process) }); err != nil {
 		q.log.Warn("cannot hand back the work that was under way; it is taken up later", "error", err)

@@ -109,7 +109,8 @@ func TestOutageOfTheDatabaseRunsNothingTwice(t *testing.T) {
 		<-release
 		return Next{}, nil
 	})
-	f.wake()
+	// Only the feed gives this a job, so River has finished its start, which a crash would fail.
+	f.do(func(tx *store.Tx) { tx.Owe(task, Push, false) })
 	<-began
 	server.Crash()
 	close(release)
@@ -123,5 +124,54 @@ func TestOutageOfTheDatabaseRunsNothingTwice(t *testing.T) {
 	f.until("the run's end is recorded", settled)
 	if len(began) > 0 {
 		t.Error("the task ran again")
+	}
+}
+
+func TestRetiredWorkersJobIsRefusedByTheStore(t *testing.T) {
+	t.Parallel()
+	running := make(chan context.Context, 1)
+	f := worker(t.Context(), t, pgtest.Database(t), time.Hour, func(ctx context.Context, _ int64) (Next, error) {
+		running <- ctx
+		<-ctx.Done()
+		return Next{}, nil
+	})
+	f.wake()
+	job, nothing := <-running, func(*store.Tx) {}
+	if err := errors.Join(f.store.Do(job, nothing), f.store.Read(job, nothing)); err != nil {
+		t.Fatal(err)
+	}
+	f.do(func(tx *store.Tx) { tx.Retire(f.process) })
+	if write, read := f.store.Do(job, nothing), f.store.Read(job, nothing); !errors.Is(write, store.ErrRetired) || !errors.Is(read, store.ErrRetired) {
+		t.Errorf("a write gave %v and a read %v, want both refused", write, read)
+	}
+	if err := f.store.Insist(job, nothing); err != nil {
+		t.Errorf("the record of a sent alarm would be lost: %v", err)
+	}
+}
+
+func TestWorkerBeatsUntilItsLastJobEnds(t *testing.T) {
+	t.Parallel()
+	began, release := make(chan bool, 1), make(chan bool)
+	defer close(release)
+	ctx, stop := context.WithCancel(t.Context())
+	f := worker(ctx, t, pgtest.Database(t), 10*time.Millisecond, func(context.Context, int64) (Next, error) {
+		began <- true
+		<-release
+		return Next{}, nil
+	})
+	f.wake()
+	<-began
+	stop()
+	var atStop int64
+	f.do(func(tx *store.Tx) { atStop = tx.Enrolled()[0].Beats })
+	f.until("it has beaten again", func(tx *store.Tx) bool { return tx.Enrolled()[0].Beats > atStop+2 })
+}
+
+func TestWorkerThatHasJustDiedIsNotLiving(t *testing.T) {
+	t.Parallel()
+	f := worker(t.Context(), t, pgtest.Database(t), time.Hour, done)
+	asker := &Queue{store: f.store, beat: time.Millisecond}
+	if p, found, err := asker.Living(t.Context(), func(store.Process) bool { return true }); found || err != nil {
+		t.Errorf("got %v and %v, want nobody", p, err)
 	}
 }

@@ -40,9 +40,9 @@ type Next struct {
 	Lane string
 }
 
-// A Handler does one run of a task. It never runs twice at once for one
-// subject, however many processes there are. After an error it runs again, later each time, for ever; if the
-// error is a NotBefore, not before then.
+// A Handler does one run of a task. It never runs twice at once for one subject,
+// but in a process that was taken for dead, which the store then refuses. After an
+// error it runs again, later each time, for ever; if the error is a NotBefore, not before then.
 type Handler func(ctx context.Context, subject int64) (Next, error)
 
 // NotBefore is a failure that says when to try again.
@@ -65,6 +65,7 @@ type Queue struct {
 	// process is this one's id, once it has joined, and runs counts its attempts.
 	process string
 	runs    atomic.Int64
+	left    atomic.Bool
 	// beat is the time between signs of life.
 	beat time.Duration
 }
@@ -120,8 +121,12 @@ func (q *Queue) insert(tx *store.Tx, task store.Task, lane string) {
 // Run works until ctx ends, and then hands back what it had begun. Call Join first.
 func (q *Queue) Run(ctx context.Context) error {
 	group, running := errgroup.WithContext(ctx)
-	group.Go(func() error { return q.keepAlive(running) })
+	// A job can outlast ctx, as a post to Slack does, and must not be taken over meanwhile.
+	living, stop := context.WithCancel(context.WithoutCancel(ctx))
+	defer stop()
+	group.Go(func() error { return q.keepAlive(living) })
 	group.Go(func() error {
+		defer stop()
 		if err := q.client.Start(running); err != nil {
 			return err
 		}
@@ -130,7 +135,7 @@ func (q *Queue) Run(ctx context.Context) error {
 		return nil
 	})
 	err := group.Wait()
-	q.leave(ctx)
+	q.Leave()
 	if ctx.Err() != nil {
 		return nil
 	}
@@ -174,7 +179,7 @@ func (q *Queue) work(ctx context.Context, task store.Task) {
 }
 
 // runOnce reports whether the task was owed again while it ran. It outwaits an
-// outage of the store; what a shutdown cuts short, leave hands back.
+// outage of the store; what a shutdown cuts short, Leave hands back.
 func (q *Queue) runOnce(ctx context.Context, run store.Run) (again bool) {
 	var work store.Work
 	var due bool
@@ -182,7 +187,7 @@ func (q *Queue) runOnce(ctx context.Context, run store.Run) (again bool) {
 		return false
 	}
 	task := run.Task
-	next, err := q.call(ctx, task)
+	next, err := q.call(store.AsProcess(ctx, run.Process), task)
 	if ctx.Err() != nil {
 		return false
 	}

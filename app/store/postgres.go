@@ -30,7 +30,8 @@ var ErrURL = errors.New("it is not a PostgreSQL URL; write it as postgres://USER
 
 func openPostgres(ctx context.Context, url string, upgrade bool) (*Store, error) {
 	config, err := pgxpool.ParseConfig(url)
-	if err != nil {
+	// After a bare / in the password, its rest passes for the database's name, which errors show.
+	if err != nil || strings.Contains(config.ConnConfig.Database, "@") {
 		return nil, ErrURL
 	}
 	conn := config.ConnConfig

@@ -153,3 +153,9 @@ func TestAnotherProgramsDatabaseIsLeftAlone(t *testing.T) {
 		t.Errorf("got %v and %d tables, want a refusal and one", refusal, tables)
 	}
 }
+
+func TestPasswordWithABareSlashIsNotShown(t *testing.T) {
+	if _, err := Open(t.Context(), "postgres://127.0.0.1:/"+rand.Text()+"@127.0.0.1/secrev?host="+t.TempDir()); !errors.Is(err, ErrURL) {
+		t.Errorf("got %v, want only word that it is no URL", err)
+	}
+}

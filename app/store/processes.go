@@ -46,6 +46,22 @@ func (tx *Tx) Retire(id string) {
 // ErrRetired says that the other workers took this one for dead.
 var ErrRetired = errors.New("the other workers had no sign of life from this one, and have taken over its work; start it again")
 
+type processKey struct{}
+
+// AsProcess returns a context in which Do and Read fail with ErrRetired once a worker
+// is retired. So one that wakes from a long pause cannot finish what another has taken over.
+func AsProcess(ctx context.Context, id string) context.Context {
+	return context.WithValue(ctx, processKey{}, id)
+}
+
+// fence is the check that AsProcess asks for. Only on a shared store can a living worker be retired.
+func (s *Store) fence(tx *Tx) {
+	if id, _ := tx.ctx.Value(processKey{}).(string); id != "" && s.Shared() &&
+		len(all(tx, column[int], `SELECT 1 FROM processes WHERE id = $1`, id)) == 0 {
+		tx.fail(ErrRetired)
+	}
+}
+
 // Beat shows that a worker lives. It does not wait for a turn to write, which could take longer than the others wait.
 func (s *Store) Beat(ctx context.Context, id string) error {
 	result, err := s.DB().ExecContext(ctx, `UPDATE processes SET beats = beats + 1, seen_at = $2 WHERE id = $1`, id, time.Now().UnixMilli())

@@ -42,20 +42,24 @@ func (s *Store) Do(ctx context.Context, body func(*Tx)) error {
 			tx.exec(`SELECT pg_advisory_xact_lock(` + writeLock + `, hashtext(current_schema()))`)
 			tx.Now = time.Now()
 		}
+		s.fence(tx)
 		body(tx)
 	})
 }
 
 // Read runs body on a snapshot. It cannot write, and neither waits for Do nor holds it up.
 func (s *Store) Read(ctx context.Context, body func(*Tx)) error {
-	return transact(ctx, s.reader, &sql.TxOptions{ReadOnly: true, Isolation: sql.LevelRepeatableRead}, body)
+	return transact(ctx, s.reader, &sql.TxOptions{ReadOnly: true, Isolation: sql.LevelRepeatableRead}, func(tx *Tx) {
+		s.fence(tx)
+		body(tx)
+	})
 }
 
 // Insist is Do for a record that must not be lost, and that does no harm if it is
-// made twice. It tries once even if ctx has ended, and then until it does.
+// made twice. It tries once even if ctx has ended, and then until it does, even for a retired worker.
 func (s *Store) Insist(ctx context.Context, body func(*Tx)) error {
 	for {
-		err := s.Do(context.WithoutCancel(ctx), body)
+		err := s.Do(AsProcess(context.WithoutCancel(ctx), ""), body)
 		if err == nil {
 			return nil
 		}

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -133,10 +134,10 @@ func targetID(target mirror.Remote) int64 {
 	return -1 - int64(binary.BigEndian.Uint64(sum[:])>>12)
 }
 
-// safeRef returns a ref's name as it may be stored. One that holds a secret, or
-// is not UTF-8, is altered, and kept apart from others like it by a hash.
+// safeRef returns a ref's name as it may be stored. One that holds a secret, is not UTF-8,
+// or is too long for an index in PostgreSQL, is altered, and kept apart from others like it by a hash.
 func safeRef(name string) string {
-	if safe := scan.Redact(strings.ToValidUTF8(name, "\uFFFD")); safe != name {
+	if safe := fmt.Sprintf("%.500s", scan.Redact(strings.ToValidUTF8(name, "\uFFFD"))); safe != name {
 		sum := sha256.Sum256([]byte(name))
 		return safe + "~" + hex.EncodeToString(sum[:8])
 	}

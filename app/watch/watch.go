@@ -5,12 +5,9 @@ package watch
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
-	"fmt"
 	"log/slog"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -57,6 +54,8 @@ type Config struct {
 	Courier *alarm.Courier
 	Log     *slog.Logger
 	Gate    scan.Gate
+	// HasSlack is false if the courier only prints.
+	HasSlack bool
 	// DataDir gets the folders mirrors, cache and reports.
 	DataDir string
 	// DiskLimit bounds those, in bytes. If it is 0, the default does.
@@ -117,6 +116,9 @@ func obeyLimits(run queue.Handler) queue.Handler {
 
 // Start joins the workers, and records the targets and GitHub, which may be nil until Connect.
 func (w *Watcher) Start(ctx context.Context, client github.Client) error {
+	if err := w.refuseToLack(ctx); err != nil {
+		return err
+	}
 	err := w.Store.Do(ctx, func(tx *store.Tx) {
 		if tx.Moment("first start").IsZero() {
 			tx.SetMoment("first start")
@@ -136,16 +138,6 @@ func (w *Watcher) Start(ctx context.Context, client github.Client) error {
 		return err
 	}
 	return w.Connect(ctx, client)
-}
-
-// setup sums up what decides a verdict or the population. Workers that differ in it undo each other's work.
-func (w *Watcher) setup(gitHub bool) string {
-	targets := make([]int64, len(w.Targets))
-	for i, target := range w.Targets {
-		targets[i] = targetID(target)
-	}
-	slices.Sort(targets)
-	return fmt.Sprintf("%.8x", sha256.Sum256(fmt.Append(nil, w.tracks.history.rules(), w.tracks.tips.rules(), w.Tier2.Names(), targets, gitHub)))
 }
 
 // Connect starts to watch what a GitHub client can see.

@@ -55,7 +55,7 @@ func serve(ctx context.Context) (err error) {
 			Save: func(c github.Credentials) error { return service.Adopt(ctx, c) },
 		})
 		fmt.Fprintf(os.Stderr, "\nThere is no GitHub App yet. Create it with this one-time link:\n\n    %s\n\n"+
-			"Or try secrev with no account: make run TARGETS=path/to/repo\n\n", setup.Link())
+			"Or try secrev with no account: start it with the setting TARGETS=/path/to/repo\n\n", setup.Link())
 	}
 	routes, err := newRoutes(ctx, service, setup, baseURL)
 	if err != nil {

@@ -2,11 +2,14 @@ package e2e
 
 import (
 	"fmt"
+	"net"
 	"net/http"
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
+	"secrev/app/store"
 	"secrev/decide"
 	"secrev/internal/gittest"
 	"secrev/internal/pgtest"
@@ -72,6 +75,42 @@ func TestMachinesShareTheWork(t *testing.T) {
 
 	out, code = w.Machine("bare", "GITHUB_APP_ID=", "GITHUB_PRIVATE_KEY_FILE=", "SECREV_ROLE=worker", "TARGETS="+repo.Dir()).Run("serve")
 	w.holds(fmt.Sprint(out, "exit ", code), "this worker has no credentials for them", "exit 2")
+
+	out, code = w.Machine("mute", "SLACK_WEBHOOK_URL=", "SECREV_ROLE=worker").Run("serve")
+	w.holds(fmt.Sprint(out, "exit ", code), "SLACK_*: the worker on ", "exit 2")
+}
+
+func TestWorkerThatCannotListenIsNotTakenForServing(t *testing.T) {
+	w := newWorld(t)
+	w.Database = pgtest.Database(t)
+	taken, err := net.Listen("tcp", "127.0.0.1:0")
+	w.Must(err)
+	out, _ := w.Machine("late", "SECREV_LISTEN="+taken.Addr().String()).Run("serve")
+	w.Must(taken.Close())
+	w.holds(out, "choose another port")
+	out, _ = w.Run("status")
+	w.holds(out, "secrevd serve is not running")
+}
+
+func TestSweepAfterACrashTrustsNothingFromTheCutNight(t *testing.T) {
+	w := newWorld(t)
+	w.Database = pgtest.Database(t)
+	repo, l := w.repo("acme/api", nil), w.leak()
+	w.Settings = append(w.Slack.Env(), "TARGETS="+repo.Dir())
+	w.sweep(0)
+	// This is what a machine leaves that lost its power after the night had seen the repository.
+	s, err := w.OpenStore()
+	w.Must(err)
+	w.Must(s.Do(t.Context(), func(tx *store.Tx) {
+		tx.BeginNight()
+		tx.Enrol(store.Process{ID: "dead"})
+	}))
+	w.Must(s.Close())
+	w.Age(24 * time.Hour)
+	repo.Commit("Oops", standin.Files{"a.sh": l.line})
+	began := time.Now().Truncate(time.Second)
+	gittest.Same(t, "the night is an old one", w.sweep(1).StartedAt.Before(began), false)
+	w.alarm("The night's scan found 1 secret", l.id)
 }
 
 func TestBackUpRestoreAndMoveToPostgres(t *testing.T) {

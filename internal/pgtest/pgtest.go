@@ -6,10 +6,11 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"net"
+	random "math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -63,27 +64,17 @@ func New() (s *Server, err error) {
 			err = fmt.Errorf("initdb: %w\n%s", failure, out)
 		}
 	}
-	// Another process may take the port before the server does.
+	// The port may be in use. It lies below those that the kernel hands out, so no other test takes it during a Crash.
 	for try := 0; err == nil; try++ {
-		if s.port, err = freePort(); err == nil {
-			s.URL = "postgres://secrev:" + password + "@127.0.0.1:" + s.port + "/postgres?sslmode=disable"
-			if err = s.Start(); err == nil {
-				return s, nil
-			} else if try < 3 {
-				err = nil
-			}
+		s.port = strconv.Itoa(20000 + random.IntN(12000)) //nolint:gosec // It is no secret.
+		s.URL = "postgres://secrev:" + password + "@127.0.0.1:" + s.port + "/postgres?sslmode=disable"
+		if err = s.Start(); err == nil {
+			return s, nil
+		} else if try < 5 {
+			err = nil
 		}
 	}
 	return nil, errors.Join(err, s.Close())
-}
-
-func freePort() (string, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return "", err
-	}
-	_, port, err := net.SplitHostPort(listener.Addr().String())
-	return port, errors.Join(err, listener.Close())
 }
 
 func (s *Server) command(name string, args ...string) *exec.Cmd {
