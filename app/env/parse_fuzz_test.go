@@ -19,11 +19,12 @@ func FuzzSettingsFile(f *testing.F) {
 		}
 		var written strings.Builder
 		for name, value := range values {
-			if strings.ContainsAny(value, "\r\n") {
+			switch {
+			case strings.ContainsAny(value, "\r\n"):
 				t.Fatalf("%s runs over a line: %q", name, value)
-			} else if strings.Contains(value, "'") {
+			case strings.Contains(value, "'"):
 				delete(values, name)
-			} else {
+			default:
 				written.WriteString(name + "='" + value + "'\n")
 			}
 		}

@@ -26,7 +26,7 @@ func (w *Watcher) KeepStore(ctx context.Context) error {
 		}
 		full, err := w.disk.Blame(w.probe(ctx, !since.IsZero()))
 		if ctx.Err() != nil {
-			return nil
+			return nil //nolint:nilerr // A shutdown is no failure.
 		}
 		if err == nil {
 			w.unwritable.Store(nil)
