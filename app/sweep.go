@@ -146,8 +146,8 @@ func join(ctx context.Context, s Settings, out, log io.Writer) (decide.Verdict, 
 
 // follow asks for a night and prints what it says, for as long as its process is alive.
 func follow(ctx context.Context, st *store.Store, out io.Writer, alive func(*store.Tx) bool) (decide.Verdict, error) {
-	var id int64
-	if err := st.Do(ctx, func(tx *store.Tx) { id = watch.AskForNight(tx) }); err != nil {
+	var ours store.Night
+	if err := st.Do(ctx, func(tx *store.Tx) { ours = watch.AskForNight(tx) }); err != nil {
 		return "", err
 	}
 	for printed := 0; ; time.Sleep(50 * time.Millisecond) {
@@ -160,8 +160,8 @@ func follow(ctx context.Context, st *store.Store, out io.Writer, alive func(*sto
 		}); err != nil {
 			return "", err
 		}
-		if n.ID != id { // Another has begun since ours ended.
-			id, printed = n.ID, 0
+		if n.ID != ours.ID || !n.StartedAt.Equal(ours.StartedAt) { // Ours has begun again, or another since it ended.
+			ours, printed = n, 0
 			continue
 		}
 		for _, line := range lines {

@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"io"
@@ -36,16 +37,13 @@ func openPostgres(ctx context.Context, url string, upgrade bool) (*Store, error)
 	}
 	conn := config.ConnConfig
 	conn.ConnectTimeout = cmp.Or(conn.ConnectTimeout, 10*time.Second)
-	// A machine that vanishes in its turn to write must not hold up the others for ever.
-	conn.RuntimeParams["idle_in_transaction_session_timeout"] = "60s"
-	// Do takes its lock first, and must then see all that was committed while it waited.
-	conn.RuntimeParams["default_transaction_isolation"] = "read committed"
 	config.MaxConns = 1
 	listener, err := pgxpool.NewWithConfig(context.WithoutCancel(ctx), config)
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{writer: stdlib.OpenDB(*conn), reader: stdlib.OpenDB(*conn), pool: stdlib.OpenDB(*conn), listener: listener}
+	connect := func() *sql.DB { return stdlib.OpenDB(*conn, stdlib.OptionAfterConnect(setUpSession)) }
+	s := &Store{writer: connect(), reader: connect(), pool: connect(), listener: listener}
 	s.limitConnections()
 	s.pool.SetMaxOpenConns(4)
 	s.pool.SetMaxIdleConns(4)
@@ -53,6 +51,14 @@ func openPostgres(ctx context.Context, url string, upgrade bool) (*Store, error)
 		return nil, errors.Join(fmt.Errorf("the database %s on %s: %w", conn.Database, conn.Host, err), s.Close())
 	}
 	return s, nil
+}
+
+// setUpSession uses SET, since a pooler can refuse these as parameters of the connection.
+// A machine that vanishes in its turn to write must not hold up the others for ever.
+// Do takes its lock first, and must then see all that was committed while it waited.
+func setUpSession(ctx context.Context, conn *pgx.Conn) error {
+	_, err := conn.Exec(ctx, `SET idle_in_transaction_session_timeout = '60s'; SET default_transaction_isolation = 'read committed'`)
+	return err
 }
 
 func (s *Store) migrateInTurn(ctx context.Context, config *pgx.ConnConfig, upgrade bool) error {

@@ -159,3 +159,13 @@ func TestPasswordWithABareSlashIsNotShown(t *testing.T) {
 		t.Errorf("got %v, want only word that it is no URL", err)
 	}
 }
+
+func TestSessionsIgnoreTheServersDefaults(t *testing.T) {
+	s := filledAt(t, pgtest.Database(t)+"&default_transaction_isolation=serializable")
+	must(t, s.Do(t.Context(), func(tx *Tx) {
+		got := all(tx, column[string], `SELECT current_setting('transaction_isolation') || ', ' || current_setting('idle_in_transaction_session_timeout')`)
+		if !slices.Equal(got, []string{"read committed, 1min"}) {
+			t.Errorf("a turn to write has %q", got)
+		}
+	}))
+}

@@ -79,7 +79,8 @@ func (s *Store) BackUp(ctx context.Context, name string) error {
 	if s.Shared() {
 		return errors.New("the store is in PostgreSQL; copy it with pg_dump")
 	}
-	partial, err := os.OpenFile(name+".partial", os.O_CREATE|os.O_TRUNC|os.O_WRONLY, 0o600)
+	_ = os.Remove(name + ".partial") // One that is left there could be a link, or open to others. If it stays, the next line says so.
+	partial, err := os.OpenFile(name+".partial", os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
 	if err != nil {
 		return err
 	}

@@ -29,14 +29,14 @@ type NightConfig struct {
 	Redact func(string) string
 }
 
-// AskForNight has a night begin now, unless one is running, and returns its id.
+// AskForNight has a night begin now, unless one is running, and returns it.
 // Whichever worker is free runs it.
-func AskForNight(tx *store.Tx) int64 {
+func AskForNight(tx *store.Tx) store.Night {
 	if !tx.Night().Running() {
 		tx.BeginNight()
 		tx.Owe(nightTask, queue.Service, false)
 	}
-	return tx.Night().ID
+	return tx.Night()
 }
 
 // nextNight returns when the schedule next falls after the last night. That is
@@ -61,7 +61,9 @@ func (w *Watcher) planNight(tx *store.Tx, restart bool) {
 func (w *Watcher) nightly(ctx context.Context, _ int64) (next queue.Next, err error) {
 	var n store.Night
 	if err = w.Store.Do(ctx, func(tx *store.Tx) {
-		w.planNight(tx, false)
+		// One that stood still for long, as in an outage of the store, knows nothing of today's refs.
+		cut := tx.Night()
+		w.planNight(tx, cut.Running() && tx.Now.Sub(cut.StartedAt) > max(w.Night.Limit, time.Hour))
 		n, next = tx.Night(), queue.Next{At: w.nextNight(tx), Lane: queue.Service}
 	}); err == nil && n.Running() {
 		err = w.runNight(ctx, n)

@@ -20,8 +20,9 @@ func backupCommand() *cobra.Command {
 		Short: "Copy the embedded store to a new file, even while the App runs",
 		Long: `Copy the embedded store to a new file, even while the App runs.
 
-To restore it, stop the App, delete secrev.db* in the data folder, and put the
-copy there as secrev.db. The App's key is not in it: keep github-app.json too.`,
+To restore it, stop the App, delete secrev.db-wal and secrev.db-shm in the data
+folder, and put the copy there as secrev.db. The App's key is not in it: keep
+github-app.json too.`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			setting, err := env.Load()

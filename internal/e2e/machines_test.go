@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"secrev/app/store"
+	"secrev/app/watch"
 	"secrev/decide"
 	"secrev/internal/gittest"
 	"secrev/internal/pgtest"
@@ -130,7 +131,11 @@ func TestBackUpRestoreAndMoveToPostgres(t *testing.T) {
 	}
 	run(0, "suppressed", "suppress", accepted.id, "--why", "made up")
 	backup := filepath.Join(w.Dir, "backup.db")
+	w.Must(os.WriteFile(backup+".partial", nil, 0o644))
 	run(0, "copied the store", "backup", backup)
+	info, err := os.Stat(backup)
+	w.Must(err)
+	gittest.Same(t, "the copy's mode", info.Mode().String(), "-rw-------")
 	run(2, "exists", "backup", backup)
 	w.Database = database
 	run(2, "stop it first", "move-to-postgres")
@@ -150,4 +155,21 @@ func TestBackUpRestoreAndMoveToPostgres(t *testing.T) {
 	next := w.leak()
 	w.push(repo, standin.Files{"c.sh": next.line})
 	w.lacks(w.alarm(next.id), open.id)
+}
+
+func TestNightThatStoodStillBeginsAgain(t *testing.T) {
+	w, _ := installed(t)
+	s, err := w.OpenStore()
+	w.Must(err)
+	began := time.Now().Truncate(time.Second)
+	w.Must(s.Do(t.Context(), func(tx *store.Tx) {
+		n := watch.AskForNight(tx)
+		n.StartedAt = began.Add(-48 * time.Hour)
+		tx.PutNight(n)
+	}))
+	w.silence()
+	w.Must(s.Read(t.Context(), func(tx *store.Tx) {
+		gittest.Same(t, "the night is an old one", tx.Night().StartedAt.Before(began), false)
+	}))
+	w.Must(s.Close())
 }
