@@ -137,7 +137,7 @@ func (q *Queue) Run(ctx context.Context) error {
 	err := group.Wait()
 	q.Leave()
 	if ctx.Err() != nil {
-		return nil //nolint:nilerr // A shutdown is no failure.
+		err = nil // A shutdown is no failure.
 	}
 	return err
 }
