@@ -32,6 +32,19 @@ func ListRefs(ctx context.Context, remote mirror.Remote) (map[string]string, err
 	return listing.Refs, err
 }
 
+// GitOutage returns an error if the server of a clone URL says that it is out of order. It sends no token.
+func GitOutage(ctx context.Context, cloneURL string) error {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	_, err := askForRefs(ctx, mirror.Remote{URL: cloneURL})
+	if errors.Is(err, errGitDown) {
+		return err
+	}
+	return nil
+}
+
+var errGitDown = errors.New("GitHub's git is out of order")
+
 func askForRefs(ctx context.Context, remote mirror.Remote) (_ map[string]string, err error) {
 	if err := mirror.CheckHTTP(remote.URL); err != nil {
 		return nil, err
@@ -41,7 +54,9 @@ func askForRefs(ctx context.Context, remote mirror.Remote) (_ map[string]string,
 	if err != nil {
 		return nil, err
 	}
-	request.SetBasicAuth(remote.User, remote.Password)
+	if remote.Password != "" {
+		request.SetBasicAuth(remote.User, remote.Password)
+	}
 	request.Header.Set("Content-Type", "application/x-git-upload-pack-request")
 	request.Header.Set("Git-Protocol", "version=2")
 	reply, err := lister.Do(request)
@@ -49,7 +64,9 @@ func askForRefs(ctx context.Context, remote mirror.Remote) (_ map[string]string,
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, reply.Body.Close()) }()
-	if reply.StatusCode != http.StatusOK || reply.Header.Get("Content-Type") != "application/x-git-upload-pack-result" {
+	if reply.StatusCode >= http.StatusInternalServerError {
+		return nil, fmt.Errorf("%w: it answers %d", errGitDown, reply.StatusCode)
+	} else if reply.StatusCode != http.StatusOK || reply.Header.Get("Content-Type") != "application/x-git-upload-pack-result" {
 		return nil, errors.New(reply.Status)
 	}
 	return readRefs(bufio.NewReader(reply.Body))

@@ -116,14 +116,19 @@ func (w *Watcher) lookTwice(ctx context.Context, repo store.Repo, mark store.Mar
 // catchUpMirror fetches if this machine's mirror lacks what a mark names: another
 // machine may have moved the mark, or the mirror been evicted.
 func (w *Watcher) catchUpMirror(ctx context.Context, repo store.Repo, mark store.Mark) error {
-	if holds(ctx, w.mirror(repo.ID), tips(mark.Refs)) {
+	current := func() bool { return holds(ctx, w.mirror(repo.ID), tips(mark.Refs)) }
+	if current() {
 		return nil
 	}
+	if v, err := w.revisit(ctx, repo); err == nil && w.fetch(ctx, v) == nil && current() {
+		return nil
+	}
+	// It may have moved.
 	v, err := w.locate(ctx, repo)
 	if err == nil {
 		err = w.fetch(ctx, v)
 	}
-	if err == nil && !holds(ctx, v.mirror, tips(mark.Refs)) {
+	if err == nil && !current() {
 		err = fmt.Errorf("%w: the refs have moved on from those last scanned", errMirror)
 	}
 	return err

@@ -46,11 +46,23 @@ func (w *Watcher) locate(ctx context.Context, stored store.Repo) (v *visit, err 
 	return v, err
 }
 
+// revisit begins a visit where the repository last was, which costs none of the API's
+// allowance. It will do for objects that are known by their ids.
+func (w *Watcher) revisit(ctx context.Context, stored store.Repo) (*visit, error) {
+	client := w.github.Load()
+	if client == nil || stored.IsTarget() {
+		return w.locate(ctx, stored)
+	}
+	token, err := (*client).Token(ctx, stored.Installation, stored.ID)
+	return &visit{repo: stored, remote: withToken(stored.CloneURL, token), mirror: w.mirror(stored.ID)}, err
+}
+
 // fetch brings a visit's mirror and refs up to date.
 func (w *Watcher) fetch(ctx context.Context, v *visit) error {
 	refs, err := v.mirror.Fetch(ctx, v.remote)
 	if err != nil {
 		if !v.repo.IsTarget() {
+			w.fetchFailed.Store(true)
 			(*w.github.Load()).Forget(v.repo.Installation, v.repo.ID)
 		}
 		return err
@@ -71,6 +83,13 @@ func (w *Watcher) locateOnGitHub(ctx context.Context, stored store.Repo) (store.
 	client := w.github.Load()
 	if client == nil {
 		return store.Repo{}, mirror.Remote{}, errUnwatched
+	}
+	// Every repository's retries through an outage of git alone would spend the API's allowance.
+	if w.fetchFailed.Load() && stored.CloneURL != "" {
+		if err := github.GitOutage(ctx, stored.CloneURL); err != nil {
+			return store.Repo{}, mirror.Remote{}, err
+		}
+		w.fetchFailed.Store(false)
 	}
 	asked := time.Now()
 	repo, err := (*client).Repo(ctx, stored.Installation, stored.ID)

@@ -79,7 +79,9 @@ type Watcher struct {
 	tracks  tracks
 	github  atomic.Pointer[github.Client]
 	mirrors sync.Map
-	disk    *disk.Keeper
+	// fetchFailed is set from a failed fetch until GitHub's git is seen to answer.
+	fetchFailed atomic.Bool
+	disk        *disk.Keeper
 	// unwritable has the error of the last try at a write, if that failed.
 	unwritable atomic.Pointer[error]
 }

@@ -302,4 +302,5 @@ func (s *storm) checkAlarms() {
 		}
 	}
 	s.count["alarms"] = len(messages)
+	s.count["API requests"] = len(slices.DeleteFunc(s.GitHub.Requests(), func(r standin.Request) bool { return r.Git || r.Method != "GET" }))
 }
