@@ -163,8 +163,8 @@ func (b bench) replies(source string) {
 	o := b.newOrg()
 	defer o.Close()
 	quiet := o.GitHub.NewRepo("acme/quiet")
-	pushed := leak(quiet)[0]
 	o.serve()
+	pushed := leak(quiet)[0]
 	p99 := func() cost {
 		times := make([]time.Duration, 300)
 		for i := range times {

@@ -6,6 +6,7 @@ package main
 
 import (
 	"fmt"
+	"io/fs"
 	"log"
 	"os"
 	"os/exec"
@@ -41,6 +42,7 @@ func main() {
 
 	fmt.Println("| what | secrev: wall, CPU, memory | peer | the peer: wall, CPU, memory | times as fast: wall, CPU |\n|---|---|---|---|---|")
 	run("tree", func() { b.tree("Go's source", source, true) })
+	run("text", func() { b.tree("Go's source, text files only", b.textOf(source), false) })
 	for _, repo := range repos {
 		run("tree", func() { b.tree("the tree of "+filepath.Base(repo), repo, false) })
 	}
@@ -83,6 +85,19 @@ func (b bench) tree(name, tree string, archives bool) {
 		peers = append(peers, peer{"`betterleaks dir`", b.program(tree, b.betterleaks, "dir")})
 	}
 	compare(name, 5, b.cold(tree), peers...)
+}
+
+// textOf returns a copy of a tree without the files that have a NUL byte.
+func (b bench) textOf(source string) string {
+	text := must(os.MkdirTemp(b.Dir, "text"))
+	b.Must(os.CopyFS(text, os.DirFS(source)))
+	b.Must(filepath.WalkDir(text, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && slices.Contains(must(os.ReadFile(path)), 0) {
+			err = os.Remove(path)
+		}
+		return err
+	}))
+	return text
 }
 
 // treeGrowth gives each copy of a Go file a line of its own, so that none is read only once.
