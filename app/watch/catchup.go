@@ -96,7 +96,7 @@ const mostRetried = 20
 // the error of each one that it could not list.
 func (w *Watcher) peek(ctx context.Context, repos []store.Repo) (map[int64]error, error) {
 	repos = slices.DeleteFunc(slices.Clone(repos), func(r store.Repo) bool { return r.State != store.Active })
-	rules := map[string]string{w.tracks.history.name: w.tracks.history.rules(), tipsName: w.tracks.tips.rules()}
+	rules := w.tracks.rules()
 	unreachable := map[int64]error{}
 	var mu sync.Mutex
 	var listers errgroup.Group
@@ -117,7 +117,7 @@ func (w *Watcher) peek(ctx context.Context, repos []store.Repo) (map[int64]error
 				switch mark := tx.Mark(w.tracks.history.key(repo.ID)); {
 				case mark.Version == 0:
 					w.Queue.Wake(tx, task, queue.Bulk)
-				case refs[repo.ID] != nil && mark.SameAs(store.Mark{Refs: refs[repo.ID], Default: repo.DefaultBranch}) && !w.hasBusiness(tx, repo, rules):
+				case refs[repo.ID] != nil && w.atRest(tx, repo, mark, refs[repo.ID], rules):
 					tx.SetChecked(repo.ID, began)
 				default:
 					w.Queue.Wake(tx, task, queue.Poll)
@@ -177,6 +177,11 @@ func (w *Watcher) listRefs(ctx context.Context, batch []store.Repo) (map[int64]m
 		}
 	}
 	return refs, failures
+}
+
+// atRest reports whether a repository with these refs stands at its mark, and needs no sync.
+func (w *Watcher) atRest(tx *store.Tx, repo store.Repo, mark store.Mark, refs, rules map[string]string) bool {
+	return mark.Version > 0 && mark.SameAs(store.Mark{Refs: refs, Default: repo.DefaultBranch}) && !w.hasBusiness(tx, repo, rules)
 }
 
 // hasBusiness reports whether a repository whose refs have not moved needs a sync

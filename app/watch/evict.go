@@ -126,10 +126,10 @@ func (w *Watcher) dormant(ctx context.Context, v *visit, began time.Time) (dorma
 		}
 		v.listed = safeRefs(listing.Refs)
 	}
-	rules := map[string]string{w.tracks.history.name: w.tracks.history.rules(), tipsName: w.tracks.tips.rules()}
+	rules := w.tracks.rules()
 	err := w.Store.Do(ctx, func(tx *store.Tx) {
 		mark := tx.Mark(w.tracks.history.key(v.repo.ID))
-		if dormant = mark.Version > 0 && mark.SameAs(store.Mark{Refs: v.listed, Default: v.repo.DefaultBranch}) && !w.hasBusiness(tx, v.repo, rules); dormant {
+		if dormant = w.atRest(tx, v.repo, mark, v.listed, rules); dormant {
 			tx.SetChecked(v.repo.ID, began)
 		}
 	})

@@ -61,6 +61,11 @@ func (t tracks) follow(repo store.Repo) bool { return !t.tips.idle() && !repo.Ar
 // reviews is follow for the deep track.
 func (t tracks) reviews(repo store.Repo) bool { return t.reviewing && !repo.Archived }
 
+// rules returns those of the history and tips tracks, by their names.
+func (t tracks) rules() map[string]string {
+	return map[string]string{t.history.name: t.history.rules(), tipsName: t.tips.rules()}
+}
+
 func (t track) idle() bool { return len(t.scanners) == 0 }
 
 func (t track) key(repo int64) store.Key { return store.Key{Repo: repo, Scanner: t.name} }
