@@ -13,7 +13,7 @@ import (
 	"secrev/internal/pgtest"
 )
 
-// worker starts one more process on a shared store.
+// worker starts one more process on a store.
 func worker(ctx context.Context, t *testing.T, url string, beat time.Duration, handler Handler) fixture {
 	s, err := store.Create(t.Context(), url)
 	if err != nil {

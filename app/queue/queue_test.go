@@ -3,7 +3,6 @@ package queue
 import (
 	"context"
 	"errors"
-	"log/slog"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -22,24 +21,7 @@ type fixture struct {
 
 func start(t *testing.T, handler Handler) fixture {
 	t.Parallel()
-	s, err := store.Create(t.Context(), pgtest.Where(t))
-	if err != nil {
-		t.Fatal(err)
-	}
-	q, err := New(s, slog.New(slog.DiscardHandler), strings.ToUpper)
-	if err != nil {
-		t.Fatal(err)
-	}
-	q.Handle(task.Kind, handler)
-	fixture{q, t}.do(func(tx *store.Tx) { q.Join(tx, "") })
-	stopped := make(chan error)
-	go func() { stopped <- q.Run(t.Context()) }()
-	t.Cleanup(func() {
-		if err := errors.Join(<-stopped, s.Close()); err != nil {
-			t.Error(err)
-		}
-	})
-	return fixture{q, t}
+	return worker(t.Context(), t, pgtest.Where(t), 2*time.Second, handler)
 }
 
 func (f fixture) do(body func(*store.Tx)) {
