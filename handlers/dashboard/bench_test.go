@@ -68,7 +68,7 @@ func cpuTime(b *testing.B) time.Duration {
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
-// BenchmarkLargeOrganisation gives the figures in docs/dashboard.md.
+// BenchmarkLargeOrganisation gives the figures in docs/performance.md.
 func BenchmarkLargeOrganisation(b *testing.B) {
 	s, picks := large(b)
 	s.serving = false // No worker would make the excerpt that a finding's page waits for.

@@ -60,6 +60,7 @@ func main() {
 	run("growth", func() { b.treeGrowth(source) })
 	run("growth", b.pushGrowth)
 	run("replies", func() { b.replies(source) })
+	run("commands", b.commands)
 }
 
 func must[T any](value T, err error) T {
