@@ -1,5 +1,5 @@
 # For the pre-commit framework. The first two build secrev with Go; the other
-# two run the one on PATH. docs/hooks.md says what the framework cannot pass on.
+# two run the one on PATH. docs/laptop.md says what the framework cannot pass on.
 - id: secrev
   name: secrev
   entry: secrev hook pre-commit

@@ -62,7 +62,7 @@ func TestRulesAndDocsNameTheRealMetrics(t *testing.T) {
 		}
 		return string(data)
 	}
-	rules, docs := read("../deploy/alerts.yml"), read("../docs/metrics.md")
+	rules, docs := read("../deploy/alerts.yml"), read("../docs/operations.md")
 	named := regexp.MustCompile(`secrev_\w+`).FindAllString(rules, -1)
 	if len(named) == 0 {
 		t.Error("the rules name no metric")

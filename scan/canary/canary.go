@@ -1,6 +1,6 @@
 // Package canary proves that a gate can still find things: it scans a small
 // product with planted flaws, and holds the result against an answer key.
-// docs/canary.md is its manual.
+// docs/coverage.md is its manual.
 package canary
 
 import (

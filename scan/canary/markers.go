@@ -14,7 +14,22 @@ import (
 	"secrev/scan/osv"
 )
 
-// marker starts each line that belongs to the key, and not to the product.
+// marker starts each line that belongs to the key, and not to the product. The
+// corpus is kept as txtar, so that this repository's scanners see only text. No
+// name, comment or message in it may hint at an answer.
+//
+//	@@ CWE-22 CWE-73 high blocks=semgrep | path traversal through the chart's name
+//	...the lines of the flaw, where ${NEW_STRIPE} would become a new secret...
+//	@@
+//
+// The fields are:
+//
+//	CWE-N                           a right name for the flaw, the best first
+//	critical, high, medium, low     its severity
+//	blocks=A,B  lists=A,B           who must block on it, or report it; else it is for models
+//	package=ECOSYSTEM,NAME,VERSION  a release with advisories
+//	safe                            a look-alike
+//	also                            one more place of the earlier entry with the same words
 const marker = "@@"
 
 // read turns each archive into a commit, whose message is the archive's comment.

@@ -1,6 +1,6 @@
 // Package deep is the review by models: several cheap passes look for flaws, a
 // verifier proves or kills each one, and code checks its quotes and counts what
-// was really read. docs/review.md is its manual.
+// was really read. docs/models.md is its manual.
 package deep
 
 import (

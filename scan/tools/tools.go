@@ -1,5 +1,5 @@
 // Package tools runs outside scanners on a private copy of the files that they
-// should read. docs/tools.md is its manual.
+// should read. docs/scanners.md is its manual.
 //
 // The runner does all that tools have in common: finding the program, the
 // cache, the copy, batches, confinement and redaction. An adapter says how to

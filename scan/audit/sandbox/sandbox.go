@@ -1,5 +1,5 @@
 // Package sandbox runs commands in a throwaway, redacted copy of a repository,
-// inside bubblewrap. Where that cannot be had, nothing runs. docs/sandbox.md
+// inside bubblewrap. Where that cannot be had, nothing runs. docs/audit.md
 // says what a command can reach.
 package sandbox
 

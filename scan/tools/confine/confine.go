@@ -1,6 +1,6 @@
 // Package confine runs a program that reads untrusted files, within limits of
-// time, memory and output, and on Linux with Landlock. docs/tools.md says what
-// holds on each system.
+// time, memory and output, and on Linux with Landlock. docs/scanners.md says
+// what holds on each system.
 package confine
 
 import (

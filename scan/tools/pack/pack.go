@@ -1,5 +1,3 @@
-// Package pack holds secrev's own Semgrep rules. docs/rules.md says what they
-// find, how well, and how to write one.
 package pack
 
 import (
