@@ -3,11 +3,11 @@
 package main
 
 import (
-	"crypto/rand"
 	"fmt"
 	"log"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -53,13 +53,12 @@ func (b bench) app(repos int) (c column) {
 	m := standin.NewModel(modeltest.Silent)
 	defer m.Close()
 	// GitHub knows none of the repositories, so the App must not ask it again.
-	o.Settings = append(append(o.Settings, m.Env()...), "SECREV_POLL=24h", "GITHUB_CLIENT_ID=bench", "GITHUB_CLIENT_SECRET="+rand.Text())
+	o.Settings = slices.Concat(o.Settings, m.Env(), o.GitHub.SignInEnv(), []string{"SECREV_POLL=24h"})
 	o.Start()
 	o.Settle()
 	s := must(o.OpenStore())
 	fill(s, repos)
 	last := o.pages(&c, s, repos)
-	o.Must(s.Close())
 
 	secret, backup := madeFinding(findingsEach+1).ID, filepath.Join(o.Dir, "backup")
 	for _, line := range []string{
@@ -69,13 +68,20 @@ func (b bench) app(repos int) (c column) {
 		args := strings.NewReplacer("ID", secret, "FINDING", madeFinding(0).ID).Replace(line)
 		c.time("`secrevd "+line+"`", o.daemon(strings.Fields(args)...))
 	}
+	c.time("`secrevd suppress ID --lift`", func() cost {
+		o.daemon("suppress", secret, "--why=accepted")()
+		return o.daemon("suppress", secret, "--lift")()
+	})
 	c.time("`secrevd backup`", func() cost {
 		defer os.Remove(backup) //nolint:errcheck // If it stays, the next run fails.
 		return o.daemon("backup", backup)()
 	})
+	o.signIn(&c, s)
+	o.Must(s.Close())
 	last()
 	o.Stop()
 	c.put("`secrevd move-to-postgres`", o.move())
+	o.setUp(&c)
 	return c
 }
 

@@ -3,9 +3,12 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"secrev/decide"
@@ -27,7 +30,8 @@ func (b bench) folder(files int) (c column) {
 		fmt.Fprintf(&ignored, "%s:github-pat:1\n", name)
 	}
 	content[".gitleaksignore"] = ignored.String()
-	repo.Commit("Start", content)
+	repo.Commit("Start", modeltest.Audited())
+	repo.Commit("Leak", content)
 	secrev := func(line string) trial { return o.program(repo.Dir(), o.secrev, strings.Fields(line)...) }
 	run := func(lines ...string) {
 		for _, line := range lines {
@@ -39,7 +43,15 @@ func (b bench) folder(files int) (c column) {
 	for _, format := range []string{"text", "json", "sarif"} {
 		c.time("`secrev scan --format "+format+"`, a secret in each file", secrev(scan+format))
 	}
-	run("--help", "import --dry-run")
+	review := filepath.Join(o.Dir, "review.json")
+	o.Must(os.WriteFile(review, must(json.Marshal(map[string]any{"read": slices.Collect(maps.Keys(content)), "findings": []any{}})), 0o600))
+	c.time("the same with `--agent-findings`", secrev(scan+"text --agent-findings="+review))
+	c.time("the same with `--range`", secrev(scan+"text --range=HEAD~..HEAD"))
+	repo.Git("reset", "--soft", "HEAD~")
+	c.time("the same with `--staged`", secrev(scan+"text --staged"))
+	run("hook pre-merge-commit")
+	repo.Git("reset", "--soft", "ORIG_HEAD")
+	run("--help", "completion bash", "import --dry-run")
 	secrev("import")()
 	c.time("`secrev scan`, with all of them suppressed", secrev(scan+"text"))
 	c.time("`secrev suppress` of one more", secrev("suppress "+decide.ID(decide.Secret)+" --why=accepted"))
@@ -54,13 +66,16 @@ func (b bench) folder(files int) (c column) {
 	secrev("install")()
 	run("verify", "doctor")
 
-	m := standin.NewModel(modeltest.Silent)
+	m := standin.NewModel(modeltest.HonestAuditors().Script)
 	defer m.Close()
 	c.time("`secrevd canary`, with no model or tool", o.daemon("canary"))
+	c.put("`secrevd sweep PATH`", o.daemon("sweep", repo.Dir())().String())
+	c.time("the same again", o.daemon("sweep", repo.Dir()))
 	o.Settings = append(o.Settings, m.Env()...)
 	c.time("`secrevd review --estimate`", o.daemon("review", "--estimate", repo.Dir()))
 	c.put("`secrevd review`, by a model that answers at once", o.daemon("review", repo.Dir())().String())
 	c.time("the same again", o.daemon("review", repo.Dir()))
+	c.time("`secrevd audit`, by that model", o.daemon("audit", "--scope=who may read a document", "--approver=the security lead", repo.Dir()))
 	return c
 }
 

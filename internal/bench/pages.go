@@ -10,6 +10,9 @@ import (
 	"io"
 	"log"
 	"net/http"
+	"net/http/cookiejar"
+	"net/url"
+	"regexp"
 	"strings"
 	"time"
 
@@ -36,7 +39,7 @@ func (o org) pages(c *column, s *store.Store, repos int) (last func()) {
 		return o.call(who, http.MethodGet, strings.Replace(path, "ID", madeFinding(0).ID, 1), "")
 	}
 
-	c.put("the first page after a start", get(admin, "/")().String())
+	c.put("the first page, which reads all", get(admin, "/")().String())
 	for _, path := range []string{"/", "/findings", "/records"} {
 		c.time("`"+path+"`, for one who reads half", get(member, path))
 	}
@@ -45,7 +48,7 @@ func (o org) pages(c *column, s *store.Store, repos int) (last func()) {
 		c.time("`"+page+"`", get(admin, page))
 		c.time("`/api"+path+"`", get(admin, "/api"+path))
 	}
-	for _, path := range []string{"/healthz", "/readyz", "/metrics", "/export/findings.json", "/export/findings.sarif", "/export/events.csv", "/export/coverage.csv"} {
+	for _, path := range []string{"/healthz", "/readyz", "/static/style.css", "/metrics", "/export/findings.json", "/export/findings.sarif", "/export/events.csv", "/export/coverage.csv"} {
 		c.time("`"+path+"`", get(admin, path))
 	}
 
@@ -69,18 +72,62 @@ func (o org) pages(c *column, s *store.Store, repos int) (last func()) {
 	}
 }
 
+// signIn times the ways in and out, as a browser takes them.
+func (o org) signIn(c *column, s *store.Store) {
+	var token string
+	repo := o.GitHub.NewRepo("acme/granted")
+	o.GitHub.Install("acme")
+	o.GitHub.SetCallbacks(o.URL + "/signin/callback")
+	o.Must(s.Do(context.Background(), func(tx *store.Tx) {
+		token = access.NewToken(tx, access.Reader)
+		tx.PutRepo(store.Repo{ID: repo.ID, Name: "acme/granted", State: store.Active})
+	}))
+	browser := &http.Client{Jar: must(cookiejar.New(nil)), Transport: &http.Transport{}}
+	visit := func(address string, form url.Values) trial {
+		return func() cost {
+			return timed(func() {
+				if form == nil {
+					drain(must(browser.Get(address))) //nolint:bodyclose // drain closes it.
+				} else {
+					drain(must(browser.PostForm(address, form))) //nolint:bodyclose // The same.
+				}
+			})
+		}
+	}
+	enter := visit(o.URL+"/signin", url.Values{"token": {token}, "next": {"/healthz"}})
+	c.time("`/signin`", visit(o.URL+"/signin", nil))
+	c.time("`POST /signin`", enter)
+	c.time("`POST /signout`", func() cost {
+		enter()
+		return visit(o.URL+"/signout", url.Values{})()
+	})
+	o.Must(must(browser.Get(o.GitHub.NewPerson("lead", repo).LoginURL())).Body.Close())
+	c.time("`/signin/github` and its callback", visit(o.URL+"/signin/github?next=/healthz", nil))
+}
+
+// setUp times a start without credentials, and the page that it offers.
+func (o org) setUp(c *column) {
+	o.Settings, o.Database = o.GitHub.URLEnv(), ""
+	c.put("`secrevd serve`, until it listens", timed(o.Start).String())
+	link := regexp.MustCompile(`/setup\?token=\w+`)
+	o.Wait("the set-up link", func() bool { return link.MatchString(o.Log()) })
+	c.time("`/setup`", o.call(http.Header{}, http.MethodGet, link.FindString(o.Log()), ""))
+}
+
 // call returns a trial of a request, to the last byte of its answer.
 func (o org) call(header http.Header, method, path, body string) trial {
 	return func() cost {
 		request := must(http.NewRequest(method, o.URL+path, strings.NewReader(body)))
 		request.Header = header
-		return timed(func() {
-			answer := must(http.DefaultTransport.RoundTrip(request))
-			defer answer.Body.Close() //nolint:errcheck // It has been read.
-			if answer.StatusCode != http.StatusOK {
-				log.Panicf("%s %s gives %s:\n%s", method, path, answer.Status, must(io.ReadAll(answer.Body)))
-			}
-			must(io.Copy(io.Discard, answer.Body))
-		})
+		return timed(func() { drain(must(http.DefaultTransport.RoundTrip(request))) }) //nolint:bodyclose // drain closes it.
 	}
+}
+
+// drain reads an answer, which must be a success.
+func drain(answer *http.Response) {
+	defer answer.Body.Close() //nolint:errcheck // It has been read.
+	if answer.StatusCode != http.StatusOK {
+		log.Panicf("%s gives %s:\n%s", answer.Request.URL.Path, answer.Status, must(io.ReadAll(answer.Body)))
+	}
+	must(io.Copy(io.Discard, answer.Body))
 }
