@@ -1,6 +1,6 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 BUILD := CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X secrev/cmd/internal/cli.Version=$(VERSION)'
-LINT_VERSION := v2.15.0
+LINT_VERSION := v2.16.0
 LINT := .tools/golangci-lint-$(LINT_VERSION)/golangci-lint
 GREMLINS_VERSION := v0.6.0
 GREMLINS := $(abspath .tools/gremlins-$(GREMLINS_VERSION)/gremlins)

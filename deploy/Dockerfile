@@ -1,6 +1,6 @@
 # From the root of a clone: docker build -f deploy/Dockerfile -t secrev .
 # Both stages are the same Debian, since the scanners' environments point to its Python.
-FROM golang:1.26-bookworm AS build
+FROM golang:1.27-bookworm AS build
 RUN apt-get update && apt-get install -y --no-install-recommends python3-venv
 COPY deploy/install-scanners /usr/local/bin/
 # pip-audit and npm are the companion's: the App has its own scanner for dependencies.
