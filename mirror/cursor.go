@@ -1,43 +1,86 @@
 package mirror
 
-import "context"
+import (
+	"bytes"
+	"context"
+	"io"
+	"strings"
 
-// A Cursor reads a snapshot's items for one goroutine, one at a time. Told
-// what comes next, it has git prepare those items while the caller works,
-// instead of waking it for each in turn.
-type Cursor struct{ snapshot Snapshot }
+	"secrev/mirror/internal/stored"
+)
+
+// A Cursor reads items for one goroutine, one at a time, each checked against
+// its id. git is asked for those that are large, or that its files do not
+// readily give.
+type Cursor struct {
+	// root is the folder that holds the items with no Object.
+	root string
+	// repo and reader are nil for a plain folder.
+	repo   *Repo
+	reader *stored.Reader
+	// trees is room for those that a lister compares.
+	trees []byte
+}
 
 // Cursor returns a new cursor, which must be closed.
-func (s *Snapshot) Cursor() *Cursor {
-	c := &Cursor{Snapshot{root: s.root}}
-	if s.repo != nil {
-		c.snapshot.repo = &Repo{objects: &objects{lender: s.repo.objects}}
-	}
-	return c
-}
+func (s *Snapshot) Cursor() *Cursor { return &Cursor{root: s.root, repo: s.repo} }
 
-// Expect says which items will be opened next, in order. Opening others is
-// only slower.
-func (c *Cursor) Expect(items []Item) {
-	var ids []string
-	for _, item := range items {
-		if IsObjectID(item.Object) {
-			ids = append(ids, item.Object)
-		}
-	}
-	if c.snapshot.repo != nil {
-		c.snapshot.repo.objects.coming = ids
-	}
-}
+func (r *Repo) cursor() *Cursor { return &Cursor{repo: r} }
 
-// Open returns an item's content, which must be closed before the next Open.
-func (c *Cursor) Open(ctx context.Context, item Item) (Content, error) {
-	return c.snapshot.Open(ctx, item)
-}
-
-// Close gives the cursor's git process back to the repository.
+// Close ends the use of the cursor, and of the last content that it opened.
 func (c *Cursor) Close() {
-	if c.snapshot.repo != nil {
-		c.snapshot.repo.Close()
+	if c.reader != nil {
+		c.reader.Close()
+		c.reader = nil
 	}
+}
+
+func (c *Cursor) stored(id string) (stored.Object, bool) {
+	if c.reader == nil {
+		c.reader = c.repo.store.Reader()
+	}
+	return c.reader.Read(id)
+}
+
+// Open returns an item's content, which must be closed before the next Open. A
+// message is followed by its author's line, since tokens get pasted in as a name too.
+func (c *Cursor) Open(ctx context.Context, item Item) (Content, error) {
+	if item.Object == "" {
+		return openOnDisk(c.root, item)
+	} else if item.Kind == CommitMessage || item.Kind == TagMessage {
+		p, err := c.parse(ctx, item.Object)
+		return textContent(strings.Join([]string{p.message, p.field("author"), p.field("committer"), p.field("tagger")}, "\n")), err
+	} else if obj, ok := c.stored(item.Object); ok {
+		return Content{io.NopCloser(bytes.NewReader(obj.Data)), int64(len(obj.Data))}, ctx.Err()
+	}
+	a, err := c.repo.batches.ask(ctx, item.Object)
+	if err != nil {
+		return Content{}, err
+	}
+	return Content{a, a.size}, nil
+}
+
+// openAlone is Open for content that outlives the cursor, which it closes.
+func (c *Cursor) openAlone(ctx context.Context, item Item) (Content, error) {
+	content, err := c.Open(ctx, item)
+	if _, streams := content.ReadCloser.(*answer); err != nil || streams || item.Object == "" {
+		c.Close()
+		return content, err
+	}
+	defer c.Close()
+	data, err := content.readAll(content.Size)
+	return Content{io.NopCloser(bytes.NewReader(data)), content.Size}, err
+}
+
+// load returns a whole object of at most limit bytes, which is good until the cursor's next use.
+func (c *Cursor) load(ctx context.Context, id string, limit int64) (stored.Object, error) {
+	if obj, ok := c.stored(id); ok {
+		return obj, ctx.Err()
+	}
+	a, err := c.repo.batches.ask(ctx, id)
+	if err != nil {
+		return stored.Object{}, err
+	}
+	data, err := Content{a, a.size}.readAll(limit)
+	return stored.Object{Kind: a.kind, Data: data}, err
 }

@@ -148,3 +148,28 @@ func TestClosingALargeObjectEarlyLeavesTheNextReadWhole(t *testing.T) {
 	check(t, content.Close())
 	same(t, "next", describe(t, s, s.Steps[0].After[1:]), []string{"commit one", "small=text"})
 }
+
+func TestACursorGivesEachItemItsOwnContent(t *testing.T) {
+	t.Parallel()
+	r := gittest.New(t)
+	large := strings.Repeat("L", 2<<20)
+	r.Commit("files", files{"0": "A", "1": "lost", "2": "swapped", "3": large, "4": large + "swapped"})
+	r.Lose(r.ID("HEAD:1"))
+	r.Swap(r.ID("HEAD:2"), r.ID("HEAD:0"))
+	r.Swap(r.ID("HEAD:4"), r.ID("HEAD:3"))
+	s := history(t, r)
+	cursor, got := s.Cursor(), ""
+	defer cursor.Close()
+	for _, digit := range "0123430310" {
+		var data []byte
+		content, err := cursor.Open(t.Context(), s.Steps[0].After[digit-'0'])
+		if err == nil {
+			data, err = content.readAll(4 << 20)
+		}
+		if err != nil {
+			data = []byte("!")
+		}
+		got += strings.Replace(string(data), large, "L", 1)
+	}
+	same(t, "contents", got, "A!!L!LAL!A")
+}

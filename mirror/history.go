@@ -2,14 +2,11 @@ package mirror
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 )
-
-var errOutOfStep = errors.New("its answer does not match the commits that it was given")
 
 // History returns all that any ref, or HEAD, reaches.
 func (r *Repo) History(ctx context.Context) (*Snapshot, error) {
@@ -115,7 +112,7 @@ func (s *Snapshot) peel(ctx context.Context, id, kind string, seen map[string]bo
 		case "commit":
 			return id
 		case "tag":
-			tag, err := s.repo.objects.parse(ctx, id)
+			tag, err := s.repo.parse(ctx, id)
 			if err != nil {
 				s.damaged(id, err)
 				return ""

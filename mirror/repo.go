@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"secrev/mirror/internal/stored"
 )
 
 // ErrNotRepository is returned by Open for a path that no repository holds.
@@ -21,15 +23,22 @@ type Repo struct {
 
 	gitDir  string
 	git     git
-	objects *objects
+	store   *stored.Store
+	batches *batches
 }
 
 func newRepo(root, gitDir string, g git) *Repo {
-	return &Repo{Root: root, gitDir: gitDir, git: g, objects: &objects{git: g}}
+	// The work trees that are linked to a repository share its objects.
+	common, _ := os.ReadFile(filepath.Join(gitDir, "commondir"))
+	store := stored.New(filepath.Join(gitDir, strings.TrimSpace(string(common)), "objects"))
+	return &Repo{Root: root, gitDir: gitDir, git: g, store: store, batches: &batches{git: g}}
 }
 
-// Close ends the repository's idle git processes.
-func (r *Repo) Close() { r.objects.close() }
+// Close gives up the repository's open files and idle git processes.
+func (r *Repo) Close() {
+	r.store.Close()
+	r.batches.close()
+}
 
 // Open returns the repository that holds path, with the user's own git
 // settings. The variables that git gives a hook, such as GIT_INDEX_FILE, apply

@@ -31,10 +31,10 @@ type Item struct {
 // treeItem returns the item for an entry of a tree or index.
 func treeItem(mode, id, path string) Item {
 	switch mode {
-	case "160000":
+	case submoduleMode:
 		// The id of a submodule is free to choose, and must not pass for a blob's.
 		return Item{path, "submodule " + id, Opaque}
-	case "120000":
+	case linkMode:
 		return Item{path, id, Link}
 	}
 	return Item{path, id, File}
@@ -52,8 +52,6 @@ type Step struct {
 	parents []string
 	// tag is set for a tag, and for a tree or blob that is tagged directly.
 	tag bool
-	// trees holds the root and the folders that a diff went through, until they are verified.
-	trees []string
 }
 
 // IsCommit reports whether the step is a commit of a history, with its message.
@@ -114,24 +112,12 @@ func textContent(text string) Content {
 
 // Open returns the content of an item. It is safe for concurrent use.
 func (s *Snapshot) Open(ctx context.Context, item Item) (Content, error) {
-	if item.Object == "" {
-		return openOnDisk(s.root, item)
-	}
-	return s.repo.Read(ctx, item)
+	return s.Cursor().openAlone(ctx, item)
 }
 
-// Read returns the content of an item of this repository. A message is
-// followed by its author's line, since tokens get pasted in as a name too.
+// Read returns the content of an item of this repository.
 func (r *Repo) Read(ctx context.Context, item Item) (Content, error) {
-	if item.Kind == CommitMessage || item.Kind == TagMessage {
-		p, err := r.objects.parse(ctx, item.Object)
-		return textContent(strings.Join([]string{p.message, p.field("author"), p.field("committer"), p.field("tagger")}, "\n")), err
-	}
-	obj, err := r.objects.open(ctx, item.Object)
-	if err != nil {
-		return Content{}, err
-	}
-	return Content{obj, obj.size}, nil
+	return r.cursor().openAlone(ctx, item)
 }
 
 // Displaced returns, for a merge, all that it replaces or deletes in any one

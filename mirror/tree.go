@@ -2,6 +2,7 @@ package mirror
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 )
@@ -25,7 +26,7 @@ func (r *Repo) Tree(ctx context.Context, revision string) (*Snapshot, error) {
 // Lookup returns, by path, those of the paths that a commit has as a file,
 // link or submodule. It does not list the rest of the tree.
 func (r *Repo) Lookup(ctx context.Context, commit string, paths ...string) (map[string]Item, error) {
-	items, _, err := r.treeItems(ctx, nil, append([]string{commit, "--"}, paths...)...)
+	items, err := r.named(ctx, commit, paths)
 	found := make(map[string]Item, len(items))
 	for _, item := range items {
 		found[item.Path] = item
@@ -38,29 +39,28 @@ func (r *Repo) Paths(ctx context.Context, commit string, paths ...string) (*Snap
 	if !IsObjectID(commit) {
 		return nil, fmt.Errorf("%q is not an object id", commit)
 	}
-	items, _, err := r.treeItems(ctx, nil, append([]string{commit, "--"}, paths...)...)
+	items, err := r.named(ctx, commit, paths)
 	return &Snapshot{Scope: "files of " + commit, Steps: []Step{{Commit: commit, After: items}}, repo: r}, err
 }
 
 // wholeTree returns all the files of a commit or tree that can be listed.
 func (r *Repo) wholeTree(ctx context.Context, id string) ([]Item, error) {
-	items, trees, err := r.treeItems(ctx, []span{{to: id}}, "-r", "-t", id)
-	if err == nil {
-		err = r.git.verify(ctx, trees)
+	var step Step
+	err := r.list(ctx, step.add, id)
+	if errors.Is(err, ErrOversize) {
+		return nil, err
 	}
-	return items, err
+	return step.After, err
 }
 
-// treeItems returns what ls-tree lists, even if it then fails.
-func (r *Repo) treeItems(ctx context.Context, spans []span, args ...string) (items []Item, trees []string, err error) {
-	out, err := r.unfold(ctx, spans, nil, append([]string{"ls-tree", "-z", "--full-tree"}, args...)...)
+// named returns what a commit has at the paths, but for folders, even if git then fails.
+func (r *Repo) named(ctx context.Context, commit string, paths []string) (items []Item, err error) {
+	out, err := r.git.run(ctx, nil, append([]string{"ls-tree", "-z", "--full-tree", commit, "--"}, paths...)...)
 	for _, record := range out.records("\x00") {
 		meta, path, _ := strings.Cut(record, "\t")
-		if fields := strings.Fields(meta); fields[1] == "tree" {
-			trees = append(trees, fields[2])
-		} else {
+		if fields := strings.Fields(meta); fields[1] != "tree" {
 			items = append(items, treeItem(fields[0], fields[2], path))
 		}
 	}
-	return items, trees, err
+	return items, err
 }

@@ -2,9 +2,7 @@ package mirror
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"path"
 	"slices"
 	"strings"
@@ -104,22 +102,13 @@ func inTree(name string) bool {
 	return name == path.Clean(name) && !path.IsAbs(name) && name != "." && !strings.HasPrefix(name+"/", "../") && !strings.Contains(name, "\x00")
 }
 
-// ErrOversize is what Read wraps for a file that is past its limit.
-var ErrOversize = errors.New("it is too large")
-
 // Read returns the content of a file of at most limit bytes.
 func (v *View) Read(ctx context.Context, item Item, limit int64) ([]byte, error) {
 	content, err := v.snapshot.Open(ctx, item)
 	if err != nil {
 		return nil, err
 	}
-	if content.Size > limit {
-		_ = content.Close() // Nothing was read.
-		return nil, fmt.Errorf("%w: the limit is %d MiB", ErrOversize, limit>>20)
-	}
-	data := make([]byte, content.Size)
-	_, err = io.ReadFull(content, data)
-	return data, errors.Join(err, content.Close())
+	return content.readAll(limit)
 }
 
 // Open returns the content of an item.

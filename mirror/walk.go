@@ -48,23 +48,19 @@ func (s *Snapshot) walk(ctx context.Context, known, tips []string) []Step {
 			s.checkRoot(ctx, step.Commit)
 		}
 		steps[i].After = append(steps[i].After, Item{Object: step.Commit, Kind: CommitMessage})
-		steps[i].trees = nil
 	}
 	return steps
 }
 
-// diffAll fills in the steps and checks their trees, on every core if there are many.
+// diffAll fills in the steps, on every core if there are many.
 func (s *Snapshot) diffAll(ctx context.Context, steps []Step) {
-	const worthAProcess = 200
-	shares := slices.Collect(slices.Chunk(steps, max(len(steps)/runtime.GOMAXPROCS(0)+1, worthAProcess)))
+	const worthACore = 200
+	shares := slices.Collect(slices.Chunk(steps, max(len(steps)/runtime.GOMAXPROCS(0)+1, worthACore)))
 	parts := make([]Snapshot, len(shares))
 	var workers sync.WaitGroup
 	for i, share := range shares {
 		parts[i] = Snapshot{repo: s.repo, Holes: slices.Clip(s.Holes)}
-		workers.Go(func() {
-			parts[i].fill(ctx, share)
-			parts[i].checkTrees(ctx, share)
-		})
+		workers.Go(func() { parts[i].fill(ctx, share) })
 	}
 	workers.Wait()
 	known := len(s.Holes)
@@ -91,7 +87,7 @@ func (s *Snapshot) salvage(ctx context.Context, known, tips []string) []Step {
 				continue
 			}
 			seen[id] = true
-			commit, err := s.repo.objects.parse(ctx, id)
+			commit, err := s.repo.parse(ctx, id)
 			if err != nil {
 				s.damaged(id, err)
 				continue
@@ -105,55 +101,44 @@ func (s *Snapshot) salvage(ctx context.Context, known, tips []string) []Step {
 	return steps
 }
 
-// fill diffs the commits. git stops at the first that is damaged, so fill
-// finds that one, records it and goes on behind it. The damage may lie in a
-// parent, so all of that commit's tree that can be listed counts as new.
+// fill diffs the commits, the newest first, since git stores a tree as a change
+// to a later one. What a damaged parent cannot account for counts as new.
 func (s *Snapshot) fill(ctx context.Context, steps []Step) {
-	for len(steps) > 0 && ctx.Err() == nil {
-		whole, err := s.repo.diffSteps(ctx, steps)
-		if err == nil {
-			return
-		}
-		step := &steps[whole]
-		if len(s.Holes) >= mostHoles || errors.Is(err, errLongListing) {
-			s.damaged(step.Commit, fmt.Errorf("%d commits from here on were not read: %w", len(steps)-whole, err))
-			return
-		}
-		if _, err := s.repo.diffSteps(ctx, steps[whole:whole+1]); err != nil {
-			var unlisted error
-			step.After, unlisted = s.repo.wholeTree(ctx, step.Commit)
+	// Together, the commits may list so much and perCommit more for each.
+	const most, perCommit, perEntry = 512 << 20, 32 << 10, 100
+	room := most + perCommit*int64(len(steps))
+	roots, cursor := map[string]string{}, s.Cursor()
+	defer cursor.Close()
+	for i := len(steps) - 1; i >= 0 && ctx.Err() == nil; i-- {
+		step := &steps[i]
+		l := lister{cursor: cursor, roots: roots, each: step.add}
+		err := l.list(ctx, step.Commit, step.parents...)
+		if room -= l.total.bytes + perEntry*l.total.entries; errors.Is(err, ErrOversize) {
 			// A commit that deletes more than the limit hides nothing, once all that it keeps is read.
-			if step.Before = nil; unlisted != nil || !errors.Is(err, ErrOversize) {
-				s.damaged(step.Commit, err)
+			step.Before = nil
+			step.After, err = s.repo.wholeTree(ctx, step.Commit)
+			for _, item := range step.After {
+				room -= perEntry + int64(len(item.Path))
 			}
 		}
-		steps = steps[whole+1:]
+		if err != nil {
+			s.damaged(step.Commit, err)
+		}
+		if room < 0 {
+			err = errLongListing
+		}
+		if i > 0 && err != nil && (room < 0 || len(s.Holes) >= mostHoles) {
+			s.damaged(steps[i-1].Commit, fmt.Errorf("this commit and %d before it were not read: %w", i-1, err))
+			return
+		}
 	}
 }
 
-// checkTrees verifies the trees that the diffs rest on, and finds a commit
-// with a damaged one by halving.
-func (s *Snapshot) checkTrees(ctx context.Context, steps []Step) {
-	if len(s.Holes) >= mostHoles || ctx.Err() != nil {
-		return
-	}
-	var trees []string
-	for _, step := range steps {
-		trees = append(trees, step.trees...)
-	}
-	switch err := s.repo.git.verify(ctx, trees); {
-	case err == nil:
-	case len(steps) == 1:
-		s.damaged(steps[0].Commit, err)
-	default:
-		s.checkTrees(ctx, steps[:len(steps)/2])
-		s.checkTrees(ctx, steps[len(steps)/2:])
-	}
-}
+var errLongListing = fmt.Errorf("%w: together they change far more paths than the limit for one commit", ErrOversize)
 
 // checkRoot records a commit that git shows without the parents that it names.
 func (s *Snapshot) checkRoot(ctx context.Context, commit string) {
-	p, err := s.repo.objects.parse(ctx, commit)
+	p, err := s.repo.parse(ctx, commit)
 	if err != nil {
 		s.damaged(commit, err)
 	} else if p.field("parent") != "" {

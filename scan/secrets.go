@@ -32,7 +32,7 @@ func (Secrets) everyCommit() {}
 
 // Scan reads the items on every core. Neighbours mostly go to the same one.
 func (Secrets) Scan(ctx context.Context, job Job) ([]Outcome, error) {
-	// A worker may start a git process, which a few items do not repay.
+	// A worker has scratch space to set up, which a few items do not repay.
 	const itemsPerWorker = 4
 	cores := min(runtime.GOMAXPROCS(0), len(job.Items)/itemsPerWorker+1)
 	outcomes := make([]Outcome, len(job.Items))
@@ -65,35 +65,25 @@ type secretsWorker struct {
 	series secrets.Series
 }
 
-// scanShare fills in the outcome of each item, from the cache if it can. The key
-// is the path, which decides rules and severity, and the content's hash: git's,
-// if there is one.
 func (w *secretsWorker) scanShare(ctx context.Context, items []mirror.Item, outcomes []Outcome) {
-	unread := make([]mirror.Item, 0, len(items))
 	for i, item := range items {
-		if o, hit := w.Cache.Get(item.Path, item.Object); hit {
-			outcomes[i] = o
-		} else {
-			unread = append(unread, item)
+		o, err := w.scanItem(ctx, item)
+		if o.Item = item; err != nil {
+			o.Bucket, o.Detail = decide.Failed, err.Error()
 		}
-	}
-	w.cursor.Expect(unread)
-	for i, item := range items {
-		if !outcomes[i].Cached {
-			err := ctx.Err()
-			if err == nil {
-				outcomes[i], err = w.scanItem(ctx, item)
-			}
-			if err != nil {
-				outcomes[i].Bucket, outcomes[i].Detail = decide.Failed, err.Error()
-			}
-		}
-		outcomes[i].Item = item
+		outcomes[i] = o
 		w.Done()
 	}
 }
 
+// scanItem answers from the cache if it can. The key is the path, which decides
+// rules and severity, and the content's hash: git's, if there is one.
 func (w *secretsWorker) scanItem(ctx context.Context, item mirror.Item) (Outcome, error) {
+	if o, hit := w.Cache.Get(item.Path, item.Object); hit {
+		return o, nil
+	} else if err := ctx.Err(); err != nil {
+		return Outcome{}, err
+	}
 	digest := item.Object
 	content, err := w.cursor.Open(ctx, item)
 	if err != nil {

@@ -11,7 +11,7 @@ import (
 	"secrev/internal/standin"
 )
 
-// holdScans stalls the reading of a mirror's objects. reached waits until a scan is stalled.
+// holdScans stalls the listing of a mirror's commits. reached waits until a scan is stalled.
 func (w *world) holdScans(repo *standin.Repo) (reached, release func()) {
 	hold := filepath.Join(w.mirror(repo), "hold")
 	w.Must(os.WriteFile(hold, nil, 0o600))

@@ -58,10 +58,10 @@ type world struct {
 }
 
 // gitShim stands before the real git. It notes each command line, and stalls
-// the reading of objects, for a mirror whose folder has a file named hold.
+// the listing of commits, for a mirror whose folder has a file named hold.
 const gitShim = `#!/bin/sh
 printf '%%s\n' "$*" >>'%[1]s/git-arguments'
-case "$*" in *'cat-file --batch')
+case "$*" in *'rev-list --parents'*)
 	while [ -e hold ]; do : >held; sleep 0.05; done
 esac
 exec '%[2]s' "$@"
