@@ -2,4 +2,4 @@
 
 package secrets
 
-const version = "betterleaks-v1.10.1+c800c2d45210"
+const version = "betterleaks-v1.10.1+eed4fb936231"

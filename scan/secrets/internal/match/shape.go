@@ -33,6 +33,8 @@ type shape struct {
 	sample []byte
 	// opens is set for the bytes that a match can start with.
 	opens [256]bool
+	// startsLine is set if a match can only start a line.
+	startsLine bool
 
 	mu     sync.Mutex
 	states map[string]*state
@@ -54,6 +56,7 @@ func newShape(parts []*syntax.Regexp) *shape {
 		panic(err)
 	}
 	s := &shape{prog: prog, dead: new(state), states: map[string]*state{}, seen: make([]bool, len(prog.Inst))}
+	s.startsLine = parts[0].Op == syntax.OpBeginLine || parts[0].Op == syntax.OpBeginText
 	s.groupBytes()
 	s.start = s.newState(s.follow(nil, uint32(prog.Start)), false)
 	for b, column := range s.column {
@@ -117,7 +120,7 @@ func (s *shape) longest(text []byte) (length, read int) {
 
 // nextOpening returns the first position from at on where a match could start.
 func (s *shape) nextOpening(text []byte, at int) int {
-	for at < len(text) && !s.opens[text[at]] {
+	for at < len(text) && (!s.opens[text[at]] || s.startsLine && at > 0 && text[at-1] != '\n') {
 		at++
 	}
 	return at
