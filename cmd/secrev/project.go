@@ -88,7 +88,7 @@ func (p project) judge(ctx context.Context, policy decide.Policy, take func() (*
 	}
 	// Most of a large scan's heap is its list of items, which makes no garbage
 	// and so needs none of the room to double that Go would leave it.
-	const manyItems, gcPercent = 50_000, 35
+	const manyItems, gcPercent = 5_000, 50
 	if snapshot.Size() > manyItems {
 		debug.SetGCPercent(gcPercent)
 	}
