@@ -184,7 +184,9 @@ func TestArchiveLimits(t *testing.T) {
 func TestEncodedArchiveCrossesWindows(t *testing.T) {
 	m := newMaker(t)
 	first, last := m.token(), m.token()
-	archive := b64(zipOf(t, file{"a", first}, file{"stored/noise", string(m.bytes(windowSize))}, file{"z", last}))
+	// What does not shrink is stored, and would show in the base64 too.
+	padding := strings.Repeat(" ", 1000)
+	archive := b64(zipOf(t, file{"a", first + padding}, file{"stored/noise", string(m.bytes(windowSize))}, file{"z", last + padding}))
 	wants := []want{
 		{rule: "github-pat", value: first, line: 1, within: "archive encoded at line 1!a"},
 		{rule: "github-pat", value: last, line: 1, within: "archive encoded at line 1!z"},
