@@ -112,7 +112,11 @@ func (b bench) treeGrowth(source string) {
 	b.Must(os.RemoveAll(ten))
 }
 
+// history refuses a clone that lacks an object, since the peer would stop there.
 func (b bench) history(repo string) {
+	if out, err := exec.Command("git", "-C", repo, "rev-list", "--objects", "--all", "--quiet").CombinedOutput(); err != nil {
+		log.Panicf("%s is not a whole clone: %s", repo, out)
+	}
 	compare("the history of "+filepath.Base(repo), 3, b.program(repo, b.secrev, "scan", "--scanners=secrets", "--no-cache", "--history"),
 		peer{"`betterleaks git`", b.program(repo, b.betterleaks, "git")})
 }
