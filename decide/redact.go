@@ -90,12 +90,12 @@ func withoutSecrets(text string, ids []string, guesses *int) string {
 	return text
 }
 
-// couldBeSecret passes over plain words, dates, ticket numbers and paths.
+// couldBeSecret passes over plain words, dates, ticket numbers, paths, and the origin of an imported entry.
 func couldBeSecret(word string) bool {
 	return len(word) >= 6 && !ordinaryWord().MatchString(word)
 }
 
-var ordinaryWord = lazily(`^["'(]?(\p{Lu}?[\p{Ll}'-]+|[\d./:-]+|[A-Z]*[-#]\d+|https?://.*|[\w./-]+\.[a-z]+(:\d+)?)["').,;:]*$`)
+var ordinaryWord = lazily(`^["'(]?(\p{Lu}?[\p{Ll}'-]+|[\d./:-]+|[A-Z]*[-#]\d+|https?://.*|[\w./-]+\.[a-z]+(:\d+)?|\.?gitleaksignore:\d+)["').,;:]*$`)
 
 func redactExclusions(list []Exclusion, redact func(string) string) []Exclusion {
 	list = slices.Clone(list)

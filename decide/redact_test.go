@@ -18,7 +18,7 @@ func TestJustificationCannotShowItsOwnSecret(t *testing.T) {
 }
 
 func TestOrdinaryJustificationCostsNoGuess(t *testing.T) {
-	entry := Suppression{ID: ID(Secret), Justification: "Revoked 2027-01-02, see OPS-1234 and https://example.com/1 (docs/setup.md:12); it's made-up."}
+	entry := Suppression{ID: ID(Secret), Justification: "Revoked 2027-01-02, see OPS-1234 and https://example.com/1 (docs/setup.md:12, .gitleaksignore:3); it's made-up."}
 	guesses := mostGuesses
 	if got := entry.redacted(strings.Clone, &guesses); got != entry || guesses != mostGuesses {
 		t.Errorf("got %+v after %d guesses, want it unchanged after none", got, mostGuesses-guesses)
