@@ -59,8 +59,8 @@ func finding(findings ...Finding) Input {
 func summary(r Result) string {
 	parts := []string{string(r.Verdict)}
 	for _, c := range r.Coverage {
-		for _, f := range c.fields()[1:] {
-			if *f.value != 0 {
+		for i, f := range c.fields() {
+			if i > 0 && *f.value != 0 {
 				parts = append(parts, fmt.Sprintf("%s=%d", f.name, *f.value))
 			}
 		}

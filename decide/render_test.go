@@ -79,6 +79,17 @@ func TestJSONHasNoNullAndCoverageReadsBack(t *testing.T) {
 	var got Coverage
 	gittest.Check(t, json.Unmarshal(data, &got))
 	same(t, "coverage", got, want)
+	indented, err := json.MarshalIndent(want, "", " ")
+	gittest.Check(t, err)
+	for text, want := range map[string]Coverage{
+		string(indented): want,
+		`{"cached":2,"scanner":"s","expected":3}`:                  {Scanner: "s", Expected: 3, Cached: 2},
+		`{"scanner":"s","within":{"a":1,"cached":2}}`:              {Scanner: "s", Within: map[string]int{"a": 1, "cached": 2}},
+		`{"scanner":"s","expected":3,"unexpected":1.0,"cached":2}`: {Scanner: "s", Expected: 3, Unexpected: 1, Cached: 2},
+	} {
+		gittest.Check(t, json.Unmarshal([]byte(text), &got))
+		same(t, text, got, want)
+	}
 	same(t, "a list is refused", json.Unmarshal([]byte("[]"), &got) != nil, true)
 }
 

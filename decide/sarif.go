@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"io"
 	"net/url"
-	"slices"
 	"strings"
 )
 
@@ -29,16 +28,16 @@ func SARIFHead() map[string]any {
 
 // SARIFRun returns the run of WriteSARIF, for a log of several. Each doubt makes it unsuccessful too.
 func (r Result) SARIFRun(version string, doubts []string) map[string]any {
-	rules, results, notifications := []object{}, []object{}, []object{}
-	var ruleIDs []string
+	rules, results, notifications := []sarifRule{}, []sarifResult{}, []object{}
+	ruleIndex := map[string]int{}
 	for _, f := range r.Findings {
 		id := f.sarifRuleID()
-		if !slices.Contains(ruleIDs, id) {
+		if _, known := ruleIndex[id]; !known {
 			// Findings come worst first, so the first speaks for its rule.
-			ruleIDs, rules = append(ruleIDs, id), append(rules, f.sarifRule())
+			ruleIndex[id], rules = len(rules), append(rules, f.sarifRule())
 		}
 		for _, at := range f.Places {
-			results = append(results, f.sarifResult(at, slices.Index(ruleIDs, id)))
+			results = append(results, f.sarifResult(at, ruleIndex[id]))
 		}
 		if f.OpenGap() {
 			notifications = append(notifications, object{"level": "error", "message": sarifText(f.Title + ": " + f.Where() + " (" + f.ID + ")")})
@@ -63,13 +62,17 @@ func (r Result) SARIFRun(version string, doubts []string) map[string]any {
 	}
 }
 
+var sarifEscapes = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
+
 // sarifText keeps outside text from being read as a link or a placeholder, and
 // within the length that GitHub takes.
-func sarifText(text string) object {
+func sarifText(text string) sarifMessage {
 	const most = 480 // Runes, each of which escaping may double.
-	runes := []rune(Printable(text))
-	escape := strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
-	return object{"text": escape.Replace(string(runes[:min(len(runes), most)]))}
+	if text = Printable(text); len(text) > most {
+		runes := []rune(text)
+		text = string(runes[:min(len(runes), most)])
+	}
+	return sarifMessage{sarifEscapes.Replace(text)}
 }
 
 // sarifRuleID has the severity in it, because GitHub takes a result's severity from its rule.
@@ -80,45 +83,45 @@ func (f Finding) sarifRuleID() string {
 	return strings.Join(f.Scanners[:min(len(f.Scanners), 1)], "") + "/" + f.Rule + "/" + string(f.Severity)
 }
 
-func (f Finding) sarifRule() object {
+var sarifScores = map[Severity]string{High: "8.0", Medium: "5.5", Low: "2.0"}
+
+func (f Finding) sarifRule() sarifRule {
 	title, help := f.Title, cmp.Or(f.Advice, f.Title)
 	if f.Evidence == Model {
 		title = f.Rule + ", as judged by a model"
 		help = title
 	}
-	properties := object{"tags": append([]string{"security", string(f.Evidence)}, f.CWE...)}
+	rule := sarifRule{ID: f.sarifRuleID(), Short: sarifText(title), Full: sarifText(title), Help: sarifText(help)}
+	rule.Properties.Tags = append([]string{"security", string(f.Evidence)}, f.CWE...)
 	if f.Kind != Gap {
-		properties["security-severity"] = cmp.Or(map[Severity]string{High: "8.0", Medium: "5.5", Low: "2.0"}[f.Severity], "9.5")
+		rule.Properties.Score = cmp.Or(sarifScores[f.Severity], "9.5")
 	}
-	return object{"id": f.sarifRuleID(), "shortDescription": sarifText(title), "fullDescription": sarifText(title), "help": sarifText(help), "properties": properties}
+	return rule
 }
 
-func (f Finding) sarifResult(at Place, ruleIndex int) object {
-	level := "note"
+func (f Finding) sarifResult(at Place, ruleIndex int) sarifResult {
+	result := sarifResult{
+		RuleID: f.sarifRuleID(), RuleIndex: ruleIndex, Level: "note",
+		Message:    sarifText(f.Title + " in " + cmp.Or(at.InCommit(), "the scan") + ", " + f.ID + " (" + f.rating() + ")"),
+		Properties: sarifProperties{f.Blocking, at.Commit, f.Evidence, f.ID, f.Severity, f.Status},
+	}
 	if f.canBlock() && !f.Preexisting {
-		level = "error"
+		result.Level = "error"
 	} else if f.Kind == Gap {
-		level = "warning"
+		result.Level = "warning"
 	}
 	// GitHub drops a result with no file, so a message or a commit stands at the root.
-	uri := strings.ReplaceAll((&url.URL{Path: cmp.Or(at.Path, ".")}).EscapedPath(), ":", "%3A")
-	location := object{"artifactLocation": object{"uri": uri}}
+	location := &result.Locations[0].Physical
+	location.Artifact.URI = strings.ReplaceAll((&url.URL{Path: cmp.Or(at.Path, ".")}).EscapedPath(), ":", "%3A")
 	if at.Line > 0 && at.Within == "" {
-		location["region"] = object{"startLine": at.Line, "snippet": object{"text": at.Excerpt}}
+		location.Region = &sarifRegion{sarifMessage{at.Excerpt}, at.Line}
 	}
-	result := object{
-		"ruleId": f.sarifRuleID(), "ruleIndex": ruleIndex, "level": level,
-		"message":             sarifText(f.Title + " in " + cmp.Or(at.InCommit(), "the scan") + ", " + f.ID + " (" + f.rating() + ")"),
-		"locations":           []object{{"physicalLocation": location}},
-		"fingerprints":        object{"secrev/v1": f.ID},
-		"partialFingerprints": object{"primaryLocationLineHash": ID(f.Kind, f.ID, at.Path, at.Within)},
-		"properties":          object{"id": f.ID, "blocking": f.Blocking, "evidence": f.Evidence, "status": f.Status, "severity": f.Severity, "commit": at.Commit},
-	}
+	result.Fingerprints.ID, result.Partial.Line = f.ID, ID(f.Kind, f.ID, at.Path, at.Within)
 	if at.Preexisting {
-		result["baselineState"] = "unchanged"
+		result.Baseline = "unchanged"
 	}
 	if f.Suppression != nil {
-		result["suppressions"] = []object{{"kind": "external", "status": "accepted", "justification": f.Suppression.Justification}}
+		result.Suppressions = []object{{"kind": "external", "status": "accepted", "justification": f.Suppression.Justification}}
 	}
 	return result
 }

@@ -21,14 +21,19 @@ type Style struct {
 	Colour bool
 	// Brief leaves out all that needs no action, but for suppressions.
 	Brief bool
+	// Rows gives each scanner a short line of its own, if there are several.
+	// The verdict line then has their sums.
+	Rows bool
 	// Steps, if set, gives the next steps for a finding in place of its advice.
 	Steps func(Finding) []string
 }
 
+var colours = map[string]string{string(Pass): "32", string(Block): "31", "blocking": "31", string(Incomplete): "33", "gap": "33"}
+
 // paint colours the first word of a line, if it is one that calls for the eye.
 func (s Style) paint(line string) string {
 	word, rest, _ := strings.Cut(line, " ")
-	code := map[string]string{string(Pass): "32", string(Block): "31", "blocking": "31", string(Incomplete): "33", "gap": "33"}[word]
+	code := colours[word]
 	if !s.Colour || code == "" {
 		return line
 	}
@@ -75,8 +80,29 @@ func (s Style) Write(r Result, w io.Writer) error {
 	if r.Verdict == Incomplete && Count(r.Findings).Gaps == 0 {
 		line("nothing was examined in %s", r.Scope)
 	}
-	line("%s", r.Line())
+	if s.Rows && len(r.Coverage) > 1 {
+		r.writeRows(line)
+	} else {
+		line("%s", r.Line())
+	}
 	return out.Flush()
+}
+
+// writeRows leaves out most zeros, but never one of expected or checked, nor the verdict line's of a gap.
+func (r Result) writeRows(line func(string, ...any)) {
+	var sum Coverage
+	var idle []string
+	for _, c := range r.Coverage {
+		if sum.Add(c); c.idle() {
+			idle = append(idle, c.Scanner)
+		} else {
+			line("%-10s%s%s", c.Scanner, c.numbers(func(b Bucket) bool { return b == Checked }), counted(c.Within))
+		}
+	}
+	if len(idle) > 0 {
+		line("n/a        %s: expected=0 checked=0", strings.Join(idle, ", "))
+	}
+	line("%s", r.lineWith("in all"+sum.numbers(func(b Bucket) bool { return b == Checked || b.IsGap() })))
 }
 
 // writeShortfalls says what the numbers alone do not: what was read in part, what
@@ -178,10 +204,12 @@ func (p Place) InCommit() string {
 func Short(commit string) string { return commit[:min(len(commit), 12)] }
 
 // Line is the verdict with its numbers, zeros included.
-func (r Result) Line() string {
+func (r Result) Line() string { return r.lineWith(Denominator(r.Coverage)) }
+
+func (r Result) lineWith(denominator string) string {
 	c := Count(r.Findings)
 	line := fmt.Sprintf("%s %s | blocking=%d gaps=%d listed=%d suppressed=%d preexisting=%d",
-		r.Verdict, Denominator(r.Coverage), c.Blocking, c.Gaps, c.Listed, c.Suppressed, c.Preexisting)
+		r.Verdict, denominator, c.Blocking, c.Gaps, c.Listed, c.Suppressed, c.Preexisting)
 	if len(r.Unclaimed) > 0 {
 		line += " | unclaimed" + counted(r.Unclaimed)
 	}
@@ -205,15 +233,23 @@ func Denominator(coverage []Coverage) string {
 	return strings.Join(parts, " | ")
 }
 
+func (c Coverage) idle() bool { return c.Expected == 0 && c.Unexpected == 0 }
+
 func (c Coverage) String() string {
-	if c.Expected == 0 && c.Unexpected == 0 {
+	if c.idle() {
 		return c.Scanner + " n/a expected=0 checked=0"
 	}
-	s := c.Scanner
-	for _, f := range c.fields() {
-		s += " " + f.name + "=" + strconv.Itoa(*f.value)
+	return c.Scanner + c.numbers(func(Bucket) bool { return true }) + counted(c.Within)
+}
+
+// numbers gives expected, all that are not 0, and the zeros that are wanted.
+func (c Coverage) numbers(zero func(Bucket) bool) (s string) {
+	for i, f := range c.fields() {
+		if i == 0 || *f.value != 0 || zero(Bucket(f.name)) {
+			s += " " + f.name + "=" + strconv.Itoa(*f.value)
+		}
 	}
-	return s + counted(c.Within)
+	return s
 }
 
 // Plural gives "1 place" or "2 places".
@@ -231,6 +267,13 @@ func Plural(n int, noun string) string {
 // Printable makes outside text safe for one line of a terminal or message:
 // line breaks, escapes, direction marks and stray bytes become visible.
 func Printable(s string) string {
+	plain := 0
+	for plain < len(s) && ' ' <= s[plain] && s[plain] <= '~' {
+		plain++
+	}
+	if plain == len(s) {
+		return s
+	}
 	var b strings.Builder
 	for len(s) > 0 {
 		r, size := utf8.DecodeRuneInString(s)

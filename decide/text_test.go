@@ -62,3 +62,19 @@ func TestStepsReplaceAdvice(t *testing.T) {
 	steps := func(f Finding) []string { return []string{"mend " + f.ID, "commit"} }
 	same(t, "text", above(t, Style{Steps: steps, Colour: true}, in), "\n\x1b[1;31mblocking\x1b[0m x  A token (secrets, token; high)\n  a:1\n  mend x\n  commit\n")
 }
+
+func TestRowsSpreadTheVerdictLineOfSeveralScanners(t *testing.T) {
+	r := Decide(scanned(Checked, Opaque))
+	text := func() string { return render(t, func(w io.Writer) error { return Style{Rows: true}.Write(r, w) }) }
+	same(t, "one scanner", text(), r.Line()+"\n")
+
+	deps := Coverage{Scanner: "deps", Expected: 3, Unexpected: 1, Within: map[string]int{"packages": 7}}
+	deps.Counts[Deferred.index()], deps.Counts[Failed.index()] = 2, 1
+	r.Coverage = append(r.Coverage, Coverage{Scanner: "checkov"}, deps, Coverage{Scanner: "zizmor"})
+	same(t, "without Rows", render(t, r.WriteText), r.Line()+"\n")
+	same(t, "several", text(), `secrets    expected=2 checked=1 opaque=1
+deps       expected=3 checked=0 deferred=2 failed=1 unexpected=1 packages=7
+n/a        checkov, zizmor: expected=0 checked=0
+PASS in all expected=5 checked=1 opaque=1 deferred=2 unparsed=0 oversize=0 failed=1 missing=0 unexpected=1 | blocking=0 gaps=0 listed=0 suppressed=0 preexisting=0
+`)
+}

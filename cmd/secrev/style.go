@@ -20,10 +20,8 @@ func say(out *os.File, format string, args ...any) {
 
 // style returns how results are shown on out.
 func (p project) style(out *os.File) decide.Style {
-	return decide.Style{
-		Colour: os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && term.IsTerminal(int(out.Fd())),
-		Steps:  p.steps,
-	}
+	terminal := os.Getenv("TERM") != "dumb" && term.IsTerminal(int(out.Fd()))
+	return decide.Style{Colour: terminal && os.Getenv("NO_COLOR") == "", Rows: terminal, Steps: p.steps}
 }
 
 // steps says what a developer can do about a finding.

@@ -2,7 +2,6 @@ package dashboard
 
 import (
 	"bufio"
-	"bytes"
 	"encoding/csv"
 	"encoding/json"
 	"errors"
@@ -34,7 +33,7 @@ func download(w http.ResponseWriter, name, contentType string, write func(io.Wri
 
 // exportResults sends head, which is not empty, with one more member: a list that has an entry for each repository.
 func exportResults(w http.ResponseWriter, r request, extension, contentType string, head map[string]any, list string,
-	entry func(*board.Repo, decide.Result, []string) (any, error),
+	entry func(*board.Repo, decide.Result, []string) any,
 ) error {
 	q := r.query()
 	filter := q.filter(r.view)
@@ -46,10 +45,9 @@ func exportResults(w http.ResponseWriter, r request, extension, contentType stri
 		fmt.Fprintf(out, "%s,%q:[\n", start[:len(start)-1], list)
 		encoder, comma := json.NewEncoder(out), ""
 		err := r.view.Results(filter, func(repo *board.Repo, result decide.Result, doubts []string) error {
-			value, err := entry(repo, result, doubts)
 			fmt.Fprint(out, comma)
 			comma = ","
-			return errors.Join(err, encoder.Encode(value))
+			return encoder.Encode(entry(repo, result, doubts))
 		})
 		if err == nil {
 			fmt.Fprintln(out, "]}")
@@ -60,24 +58,22 @@ func exportResults(w http.ResponseWriter, r request, extension, contentType stri
 
 func (s *server) exportSARIF(w http.ResponseWriter, r request) error {
 	return exportResults(w, r, ".sarif", "application/sarif+json", decide.SARIFHead(), "runs",
-		func(repo *board.Repo, result decide.Result, doubts []string) (any, error) {
+		func(repo *board.Repo, result decide.Result, doubts []string) any {
 			result.Unclaimed = map[string]int{}
 			run := result.SARIFRun(s.version, doubts)
 			run["automationDetails"] = map[string]string{"id": "secrev/" + repo.Name + "/"}
 			if repo.URL != "" {
 				run["versionControlProvenance"] = []map[string]string{{"repositoryUri": repo.URL}}
 			}
-			return run, nil
+			return run
 		})
 }
 
 func exportJSON(w http.ResponseWriter, r request) error {
 	head := map[string]any{"verdict": r.view.Verdict, "problems": r.view.Problems, "exported_at": r.view.Now.UTC()}
 	return exportResults(w, r, ".json", "application/json", head, "repositories",
-		func(repo *board.Repo, result decide.Result, doubts []string) (any, error) {
-			var report bytes.Buffer
-			err := result.WriteJSON(&report)
-			return map[string]any{"id": repo.ID, "name": repo.Name, "doubts": doubts, "result": json.RawMessage(report.Bytes())}, err
+		func(repo *board.Repo, result decide.Result, doubts []string) any {
+			return map[string]any{"id": repo.ID, "name": repo.Name, "doubts": doubts, "result": result.ForJSON()}
 		})
 }
 
@@ -88,7 +84,7 @@ var formula = regexp.MustCompile(`(^|;)([\pZ"]*[-=+@－＝＋＠])`)
 // cell keeps outside text on one line, and from running as a formula.
 func cell(text string) string {
 	text = decide.Printable(text)
-	if first, _ := utf8.DecodeRuneInString(text); (unicode.IsLetter(first) || unicode.IsDigit(first)) && !strings.Contains(text, ";") {
+	if first, _ := utf8.DecodeRuneInString(text); text == "" || (unicode.IsLetter(first) || unicode.IsDigit(first)) && !strings.Contains(text, ";") {
 		return text // Most are, and this is far quicker.
 	}
 	return formula.ReplaceAllString(text, "$1'$2")
