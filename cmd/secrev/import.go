@@ -56,10 +56,11 @@ func runImport(ctx context.Context, path string, shared, dryRun bool) error {
 	if err != nil {
 		return err
 	}
-	present := scan.LocalPolicy([]string{target}).Suppressions
-	entries := slices.DeleteFunc(slices.Clone(imported.Suppressions), func(s decide.Suppression) bool {
-		return slices.ContainsFunc(present, func(old decide.Suppression) bool { return old.ID == s.ID })
-	})
+	present := map[string]bool{}
+	for _, s := range scan.LocalPolicy([]string{target}).Suppressions {
+		present[s.ID] = true
+	}
+	entries := slices.DeleteFunc(slices.Clone(imported.Suppressions), func(s decide.Suppression) bool { return present[s.ID] })
 	for _, s := range entries {
 		say(os.Stdout, "to review  %s: %s", s.ID, s.Justification)
 	}

@@ -39,10 +39,16 @@ type views struct {
 	files   *mirror.Snapshot
 	judge   Judge
 	entries []entry
-	seen    map[string][]sighting
+	seen    map[string]sightings
 }
 
-func (v *views) of(ctx context.Context, view string) ([]sighting, error) {
+// sightings are those of one view.
+type sightings struct {
+	all    []sighting
+	byPath map[string][]sighting
+}
+
+func (v *views) of(ctx context.Context, view string) (sightings, error) {
 	if found, done := v.seen[view]; done || view != "" && v.repo == nil {
 		return found, nil
 	}
@@ -61,11 +67,11 @@ func (v *views) of(ctx context.Context, view string) ([]sighting, error) {
 		}
 		return v.repo.Paths(ctx, view, paths...)
 	})
-	var found []sighting
+	found := sightings{byPath: map[string][]sighting{}}
 	for _, f := range result.Findings {
 		for _, at := range f.Places {
-			if f.Blocking {
-				found = append(found, sighting{f.ID, f.Rule, view, at})
+			if s := (sighting{f.ID, f.Rule, view, at}); f.Blocking {
+				found.all, found.byPath[at.Path] = append(found.all, s), append(found.byPath[at.Path], s)
 			}
 		}
 	}
@@ -78,20 +84,20 @@ func (v *views) match(ctx context.Context, e entry) (found []sighting, flaw stri
 	if e.flaw != "" {
 		return nil, e.flaw, nil
 	}
-	found, err = v.of(ctx, e.commit)
+	seen, err := v.of(ctx, e.commit)
 	if err != nil && e.commit != "" && ctx.Err() == nil {
 		return nil, "its commit or path is not in this repository", nil
 	}
-	if err == nil && e.paths != nil {
-		var older []sighting
+	if found = seen.byPath[e.path]; err == nil && e.paths != nil {
+		var older sightings
 		older, err = v.of(ctx, history)
-		found = slices.Concat(found, older)
+		found = slices.Concat(seen.all, older.all)
 	}
 	found = slices.DeleteFunc(slices.Clone(found), func(s sighting) bool {
 		if e.paths != nil {
 			return s.at.Path == "" || !e.paths.MatchString(s.at.Path)
 		}
-		return s.at.Path != e.path || s.at.Line != e.line
+		return s.at.Line != e.line
 	})
 	ofRule := slices.DeleteFunc(slices.Clone(found), func(s sighting) bool { return len(e.rules) > 0 && !slices.Contains(e.rules, s.rule) })
 	// The two programs may give one secret different rules; a line that has only one is no puzzle.
@@ -112,7 +118,7 @@ func Import(ctx context.Context, repo *mirror.Repo, files *mirror.Snapshot, judg
 	if err != nil {
 		return Imported{}, err
 	}
-	v := views{repo, files, judge, entries, map[string][]sighting{}}
+	v := views{repo, files, judge, entries, map[string]sightings{}}
 	result := Imported{Entries: len(entries)}
 	suppressions := map[string]decide.Suppression{}
 	counted := map[sighting]bool{}
