@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"strings"
 )
 
 // CopyTo copies an embedded store into an empty one in PostgreSQL, all or nothing,
@@ -50,8 +51,19 @@ func copyTable(from, to *Tx, table string) {
 			return err
 		}
 		defer func() { err = errors.Join(err, rows.Close()) }()
-		var batch [][]any
-		for to.err == nil && rows.Next() {
+		// A batch goes as one array for each column.
+		columns, arrays := make([][]any, len(fields)), make([]string, len(fields))
+		for i, f := range fields {
+			arrays[i] = fmt.Sprintf("CAST($%d AS %s[])", i+1, strings.Replace(f.kind, "INTEGER", "BIGINT", 1))
+		}
+		send := func() {
+			args := make([]any, len(columns))
+			for i := range columns {
+				args[i], columns[i] = columns[i], nil
+			}
+			to.exec(`INSERT INTO `+table+` SELECT * FROM unnest(`+strings.Join(arrays, ", ")+`)`, args...)
+		}
+		for size := 0; to.err == nil && rows.Next(); {
 			row, targets := make([]any, len(fields)), make([]any, len(fields))
 			for i := range row {
 				targets[i] = &row[i]
@@ -60,18 +72,18 @@ func copyTable(from, to *Tx, table string) {
 				return err
 			}
 			for i, value := range row {
-				if text, is := value.(string); is {
-					row[i] = &text // It is written as it was read, and not quoted a second time.
-				} else if n, is := value.(int64); is && fields[i].kind == "BOOLEAN" {
-					row[i] = n != 0
+				if n, is := value.(int64); is && fields[i].kind == "BOOLEAN" {
+					value = n != 0
 				}
+				text, _ := value.(string)
+				columns[i], size = append(columns[i], value), size+8+len(text)
 			}
-			if batch = append(batch, row); len(batch) == 256 {
-				to.insert(table, batch)
-				batch = nil
+			if size > 1<<20 {
+				send()
+				size = 0
 			}
 		}
-		to.insert(table, batch)
+		send()
 		return rows.Err()
 	})
 	for _, f := range fields {
