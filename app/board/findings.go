@@ -120,20 +120,32 @@ type Findings struct {
 
 // Findings returns a page in the order of States. Within each, oracle comes above model, then the most severe, then the newest.
 func (v *View) Findings(f Filter, p Paging) Findings {
+	// Only those up to the page's end are kept, since to sort all would take longer than the rest of the request.
 	var hits []hit
+	total, wanted, full := 0, p.Number*p.Size, false
 	states := v.states(f, func(h hit) {
 		if h.rank, h.found = 100*h.state+slices.Index(Severities, h.Severity), h.FoundAt.UnixMilli(); h.Evidence == decide.Model {
 			h.rank += 10
 		}
-		hits = append(hits, h)
-	})
-	slices.SortFunc(hits, func(a, b hit) int {
-		if order := cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(b.found, a.found), cmp.Compare(a.repo.ID, b.repo.ID)); order != 0 {
-			return order
+		if total++; full && compareHits(h, hits[wanted-1]) > 0 {
+			return
 		}
-		return cmp.Compare(a.ID, b.ID)
+		if hits = append(hits, h); len(hits) == 4*wanted {
+			slices.SortFunc(hits, compareHits)
+			hits, full = hits[:wanted], true
+		}
 	})
-	return Findings{cut(hits, p, hit.show), states}
+	slices.SortFunc(hits, compareHits)
+	page := cut(hits, p, hit.show)
+	page.Total = total
+	return Findings{page, states}
+}
+
+func compareHits(a, b hit) int {
+	if order := cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(b.found, a.found), cmp.Compare(a.repo.ID, b.repo.ID)); order != 0 {
+		return order
+	}
+	return cmp.Compare(a.ID, b.ID)
 }
 
 // states calls yield for each finding that a filter chooses, and returns the States of Findings.

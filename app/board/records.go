@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"sync"
 	"time"
 
 	"secrev/app/store"
@@ -82,9 +83,19 @@ func (v *View) Coverage(ctx context.Context, p store.Period, yield func(day stri
 	if err := v.read(ctx, func(tx *store.Tx) { days = tx.Days(p) }); err != nil {
 		return err
 	}
-	for _, day := range days {
-		var rows []store.RepoDay
-		if err := v.read(ctx, func(tx *store.Tx) { rows = tx.Day(day) }); err != nil {
+	// To unpack a day takes longer than to send it, so the next two are begun ahead.
+	var ahead []func() ([]store.RepoDay, error)
+	for i, day := range days {
+		for _, next := range days[i+len(ahead) : min(i+3, len(days))] {
+			read := sync.OnceValues(func() (rows []store.RepoDay, err error) {
+				err = v.read(ctx, func(tx *store.Tx) { rows = tx.Day(next) })
+				return rows, err
+			})
+			go read() //nolint:errcheck // Its next caller gets the error.
+			ahead = append(ahead, read)
+		}
+		rows, err := ahead[0]()
+		if ahead = ahead[1:]; err != nil {
 			return err
 		}
 		for _, row := range rows {

@@ -1,9 +1,14 @@
 package store
 
 import (
+	"cmp"
 	"hash/maphash"
+	"runtime"
+	"slices"
 	"strconv"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"secrev/decide"
 	"secrev/scan/model"
@@ -42,7 +47,7 @@ func (b *Bulk) Backlog(k Key) Backlog { return b.backlogs[k] }
 // Hints returns a repository's unfinished hints, with only their Delivery and Repo.
 func (b *Bulk) Hints(repo int64) []Hint { return b.hints[repo] }
 
-// SeriousFindings returns a repository's gaps and opt-outs, and all that could block.
+// SeriousFindings returns a repository's gaps and opt-outs, and all that could block if they were asked for.
 func (b *Bulk) SeriousFindings(repo int64) []Finding { return b.serious[repo] }
 
 // MinorFindings returns its other findings, if they were asked for.
@@ -83,29 +88,75 @@ func idList(repos []int64) string {
 	return string(list) + ") "
 }
 
-// Bulk reads some repositories. minor says whether to read the findings that cannot block too.
-func (tx *Tx) Bulk(repos []int64, minor bool) *Bulk {
-	these := ` WHERE repo IN ` + idList(repos)
-	findings := func(which string) map[int64][]Finding {
-		return byRepo(all(tx, findingColumns, selectFindings+these+`AND `+which+` AND`+unrotated), func(f *Finding) int64 { return f.Repo })
+// A Depth says which findings a Bulk holds.
+type Depth int
+
+// Each has those of the one before it too.
+const (
+	GapsAndOptOuts Depth = iota
+	Serious
+	Everything
+)
+
+// Bulk reads some repositories.
+func (tx *Tx) Bulk(repos []int64, depth Depth) *Bulk {
+	var decoders errgroup.Group
+	decoders.SetLimit(runtime.GOMAXPROCS(0))
+	which := `serious`
+	if depth == GapsAndOptOuts {
+		which += ` AND kind IN ('` + string(decide.Gap) + `', '` + string(decide.OptOut) + `')`
 	}
+	these := ` WHERE repo IN ` + idList(repos)
 	b := &Bulk{
 		now:      tx.Now,
+		serious:  tx.findingsByRepo(repos, which, &decoders),
 		marks:    keyed(tx, func(m *Mark) []any { return []any{&m.Version, &m.Rules, asJSON{m}} }, `version, rules, data FROM marks`+these),
 		scans:    keyed(tx, func(s *Scan) []any { return []any{asJSON{s}, ms{&s.At}} }, `data, scanned_at FROM scans`+these),
 		backlogs: keyed(tx, func(b *Backlog) []any { return []any{&b.Version, asJSON{b}} }, `version, data FROM backlogs`+these),
 		hints: byRepo(all(tx, func(h *Hint) []any { return []any{&h.Delivery, &h.Repo} }, `SELECT delivery, repo FROM hints`+these+`AND NOT done`),
 			func(h *Hint) int64 { return h.Repo }),
-		serious:      findings(`serious`),
 		suppressions: map[int64][]decide.Suppression{},
 	}
-	if minor {
-		b.minor = findings(`NOT serious`)
+	if depth == Everything {
+		b.minor = tx.findingsByRepo(repos, `NOT serious`, &decoders)
 	}
 	for _, e := range tx.entriesInUse() {
 		b.suppressions[e.repo] = append(b.suppressions[e.repo], e.Suppression)
 	}
+	tx.fail(decoders.Wait())
 	return b
+}
+
+// findingsByRepo leaves the findings' JSON, which is most of their cost, to decoders, and reads on meanwhile.
+func (tx *Tx) findingsByRepo(repos []int64, which string, decoders *errgroup.Group) map[int64][]Finding {
+	type row struct {
+		repo        int64
+		told        string
+		data, tips  string
+		found, seen time.Time
+	}
+	groups := map[int64][]Finding{}
+	for some := range slices.Chunk(repos, 100) {
+		rows := all(tx, func(r *row) []any { return []any{&r.repo, &r.told, &r.data, &r.tips, ms{&r.found}, ms{&r.seen}} },
+			selectFindings+`WHERE repo IN `+idList(some)+`AND `+which+` AND`+unrotated+`ORDER BY repo`)
+		findings, from := make([]Finding, len(rows)), 0
+		for i, r := range rows {
+			if r.repo != rows[from].repo {
+				from = i
+			}
+			findings[i] = Finding{Repo: r.repo, Told: Told(r.told), FoundAt: r.found, SeenAt: r.seen}
+			groups[r.repo] = findings[from : i+1 : i+1]
+		}
+		decoders.Go(func() error {
+			for i, r := range rows {
+				if err := cmp.Or(asJSON{&findings[i].Finding}.Scan(r.data), asJSON{&findings[i].Tips}.Scan(r.tips)); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	return groups
 }
 
 type entryInUse struct {

@@ -26,6 +26,11 @@ func (tx *Tx) PackageFiles(repo int64) []string {
 	return all(tx, column[string], `SELECT DISTINCT path FROM packages WHERE repo = $1`, repo)
 }
 
+// ReposWithPackages returns the ids of the repositories that have any.
+func (tx *Tx) ReposWithPackages() []int64 {
+	return all(tx, column[int64], `SELECT id FROM repos WHERE EXISTS (SELECT 1 FROM packages WHERE repo = repos.id)`)
+}
+
 // SetPackages replaces the packages of one file.
 func (tx *Tx) SetPackages(repo int64, path, commit string, inherited bool, packages []scan.Package) {
 	tx.exec(`DELETE FROM packages WHERE repo = $1 AND substr(path, 1, 400) = substr($2, 1, 400) AND path = $2`, repo, path)
@@ -45,9 +50,11 @@ func (tx *Tx) Packages(repo int64) []Package {
 // matches a pattern in which * stands for any text. Case is ignored.
 func (tx *Tx) FindPackages(pattern string) []Package {
 	like := strings.NewReplacer(`\`, `\\`, "%", `\%`, "_", "-", ".", "-", "*", "%").Replace(strings.ToLower(pattern))
-	// Python takes -, _ and . for the same, and so do people.
+	// Python takes -, _ and . for the same, and so do people. To replace them is slow,
+	// so a first test lets any character stand there.
 	matches := func(column string) string {
-		return `replace(replace(lower(` + column + `), '_', '-'), '.', '-') LIKE $1 ESCAPE '\'`
+		return `lower(` + column + `) LIKE $2 ESCAPE '\' AND replace(replace(lower(` + column + `), '_', '-'), '.', '-') LIKE $1 ESCAPE '\'`
 	}
-	return all(tx, packageColumns, selectPackages+`WHERE `+matches("name")+` OR alias <> '' AND `+matches("alias")+` ORDER BY name, version, repo, path`, like)
+	return all(tx, packageColumns, selectPackages+`WHERE `+matches("name")+` OR alias <> '' AND `+matches("alias")+` ORDER BY name, version, repo, path`,
+		like, strings.ReplaceAll(like, "-", "_"))
 }

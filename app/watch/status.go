@@ -58,7 +58,7 @@ type terms struct {
 // ReadStatus judges every repository that is, or should be, scanned. serving
 // says whether a process is doing the work.
 func ReadStatus(tx *store.Tx, scanners []scan.Scanner, serving bool) Status {
-	return Status{}.read(tx, scanners, serving, false)
+	return Status{}.read(tx, scanners, serving, store.Serious)
 }
 
 // Reread is ReadStatus for a process that asks again and again, with the same
@@ -66,10 +66,24 @@ func ReadStatus(tx *store.Tx, scanners []scan.Scanner, serving bool) Status {
 // changed since s, which is the zero Status or an earlier result. The two share
 // their findings, so neither may be changed. Drop the result if tx fails.
 func (s Status) Reread(tx *store.Tx, scanners []scan.Scanner, serving bool) Status {
-	return s.read(tx, scanners, serving, true)
+	return s.read(tx, scanners, serving, store.Everything)
 }
 
-func (s Status) read(tx *store.Tx, scanners []scan.Scanner, serving, minor bool) Status {
+// An Inventory is a repository that is, or should be, scanned, with its Standing's InventoryDoubt.
+type Inventory struct {
+	Repo  store.Repo
+	Doubt string
+}
+
+// ReadInventories costs far less than ReadStatus, since no doubt rests on a flaw or a secret.
+func ReadInventories(tx *store.Tx, scanners []scan.Scanner) (list []Inventory) {
+	for _, s := range (Status{}).read(tx, scanners, true, store.GapsAndOptOuts).Repos {
+		list = append(list, Inventory{s.Repo, s.InventoryDoubt()})
+	}
+	return list
+}
+
+func (s Status) read(tx *store.Tx, scanners []scan.Scanner, serving bool, depth store.Depth) Status {
 	status := Status{Models: tx.Memo(modelsMemo), Spent: tx.Spent(store.Charge{}).All}
 	if n := tx.Night(); n.ID != 0 && !n.Running() {
 		status.Night = n
@@ -83,7 +97,7 @@ func (s Status) read(tx *store.Tx, scanners []scan.Scanner, serving, minor bool)
 		}
 	}
 	repos = slices.DeleteFunc(repos, func(repo store.Repo) bool { return repo.State == store.Removed })
-	status.judged = tracksOf(scanners, len(status.Models) > 0).rejudge(tx, repos, s.judged, minor)
+	status.judged = tracksOf(scanners, len(status.Models) > 0).rejudge(tx, repos, s.judged, depth)
 	status.Repos = make([]Standing, len(repos))
 	verdicts := make([]decide.Verdict, len(repos))
 	for i, repo := range repos {
@@ -160,7 +174,7 @@ func (s *Status) findProblems(tx *store.Tx, repos []store.Repo, serving bool) ma
 }
 
 // rejudge returns the standing of each repository: the earlier one, if all that it rests on is the same.
-func (t tracks) rejudge(tx *store.Tx, repos []store.Repo, earlier map[int64]judged, minor bool) map[int64]judged {
+func (t tracks) rejudge(tx *store.Tx, repos []store.Repo, earlier map[int64]judged, depth store.Depth) map[int64]judged {
 	stamps, today := tx.Stamps(), tx.Now.Format(time.DateOnly)
 	all := make(map[int64]judged, len(repos))
 	var changed []int64
@@ -176,7 +190,7 @@ func (t tracks) rejudge(tx *store.Tx, repos []store.Repo, earlier map[int64]judg
 	if len(changed) == 0 {
 		return all
 	}
-	bulk := tx.Bulk(changed, minor)
+	bulk := tx.Bulk(changed, depth)
 	for _, id := range changed {
 		j := all[id]
 		if j.Standing = t.standing(bulk, j.Repo); j.Repo.State != store.Skipped {

@@ -41,7 +41,7 @@ With VERSION, a package whose version is not pinned is still shown: it may be th
 			}
 			var report strings.Builder
 			if err := readStore(cmd.Context(), setting, func(tx *store.Tx, _ bool) {
-				writePackages(&report, tx, watch.ReadStatus(tx, gate.Scanners, true).Repos, args[0], append(args, "")[1])
+				writePackages(&report, tx, watch.ReadInventories(tx, gate.Scanners), args[0], append(args, "")[1])
 			}); err != nil {
 				return err
 			}
@@ -51,13 +51,17 @@ With VERSION, a package whose version is not pinned is still shown: it may be th
 	}
 }
 
-func writePackages(out io.Writer, tx *store.Tx, repos []watch.Standing, name, version string) {
+func writePackages(out io.Writer, tx *store.Tx, repos []watch.Inventory, name, version string) {
 	names, with := map[int64]string{}, 0
 	doubts := map[string][]string{}
 	for _, s := range repos {
-		names[s.Repo.ID], with = s.Repo.Name, with+min(len(tx.PackageFiles(s.Repo.ID)), 1)
-		if why := s.InventoryDoubt(); why != "" {
-			doubts[why] = append(doubts[why], s.Repo.Name)
+		if names[s.Repo.ID] = s.Repo.Name; s.Doubt != "" {
+			doubts[s.Doubt] = append(doubts[s.Doubt], s.Repo.Name)
+		}
+	}
+	for _, id := range tx.ReposWithPackages() {
+		if names[id] != "" {
+			with++
 		}
 	}
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -54,7 +56,8 @@ It is never 0 while secrevd serve is not running.`,
 }
 
 func writeStatus(w io.Writer, status watch.Status, findings bool, now time.Time) error {
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	out := bufio.NewWriter(w)
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	// A note has empty cells, so that it does not end the columns around it.
 	note := func(format string, args ...any) {
 		fmt.Fprintf(table, "\t\t\t  %s\n", decide.Printable(fmt.Sprintf(format, args...)))
@@ -99,7 +102,7 @@ func writeStatus(w io.Writer, status watch.Status, findings bool, now time.Time)
 	for _, problem := range status.Problems {
 		fmt.Fprintln(table, decide.Printable(problem.Text))
 	}
-	return table.Flush()
+	return cmp.Or(table.Flush(), out.Flush())
 }
 
 // brief keeps a repository to one line that fits a screen: it leaves out the
