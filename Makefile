@@ -50,12 +50,12 @@ race: ## the tests under the race detector, which needs a C compiler
 lint: $(LINT) $(PYTHON_LINT)/mypy
 	CGO_ENABLED=0 go vet -trimpath ./...
 	CGO_ENABLED=0 $(LINT) run ./...
-	$(PYTHON_LINT)/ruff check --no-cache --target-version py39 scan
-	$(PYTHON_LINT)/mypy --cache-dir /dev/null --ignore-missing-imports --disallow-untyped-defs scan/tools/*.py
+	$(PYTHON_LINT)/ruff check --no-cache --target-version py314 scan
+	$(PYTHON_LINT)/mypy --python-version 3.14 --cache-dir /dev/null --ignore-missing-imports --disallow-untyped-defs scan/tools/*.py
 
 $(PYTHON_LINT)/mypy:
 	python3 -m venv $(dir $(@D))
-	$(@D)/pip install --quiet --disable-pip-version-check ruff==0.17.8 mypy==2.5.0
+	$(@D)/pip install --quiet --disable-pip-version-check ruff==0.17.9 mypy==2.5.0
 
 $(LINT):
 	GOBIN=$(abspath $(@D)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
@@ -124,7 +124,7 @@ $(GREMLINS):
 clean:
 	rm -rf bin dist .tools
 
-tools: $(SCANNERS)/bin ## the outside scanners, pinned, in .tools/scanners/bin; needs python3 and npm
+tools: $(SCANNERS)/bin ## the outside scanners, pinned, in .tools/scanners/bin; needs Python 3.14 and Node.js 26
 
 $(SCANNERS)/bin:
 	deploy/install-scanners $(SCANNERS)
@@ -135,7 +135,7 @@ $(SMALL_MODEL)/model.gguf:
 	rm -rf $(SMALL_MODEL)
 	micromamba create --quiet --yes --prefix $(SMALL_MODEL) --override-channels --channel conda-forge 'llama.cpp=9222=cpu*'
 	set -e; work=$$(mktemp -d); trap 'rm -rf "$$work"' EXIT; python3 -m venv $$work; \
-		$$work/bin/pip install --quiet --disable-pip-version-check gguf==0.19.0 huggingface_hub==2.9.0; \
+		$$work/bin/pip install --quiet --disable-pip-version-check gguf==0.19.0 huggingface_hub==2.10.0; \
 		$$work/bin/hf download --quiet --local-dir $$work/model HuggingFaceTB/SmolLM2-135M-Instruct \
 			config.json model.safetensors tokenizer.json tokenizer_config.json; \
 		$$work/bin/python scan/model/providers/testdata/to_gguf.py $$work/model $@.part

@@ -1,10 +1,7 @@
 # From the root of a clone: docker build -f deploy/Dockerfile -t secrev .
-# Both stages are the same Debian, since the scanners' environments point to its Python.
-FROM golang:1.27-bookworm AS build
-RUN apt-get update && apt-get install -y --no-install-recommends python3-venv
+FROM golang:1.27-trixie AS build
 COPY deploy/install-scanners /usr/local/bin/
-# pip-audit and npm are the companion's: the App has its own scanner for dependencies.
-RUN install-scanners /opt/secrev semgrep checkov cfn-lint zizmor gitleaks
+RUN install-scanners /opt/secrev gitleaks
 WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
@@ -13,15 +10,19 @@ ARG VERSION=devel
 RUN make build VERSION="$VERSION" \
  && go run ./internal/dist/notices "$(go env GOOS)-$(go env GOARCH)" ./cmd/secrevd >bin/secrevd.txt
 
-FROM debian:bookworm-slim
+# Under Python 3.15, pip would have to compile two of checkov's libraries.
+FROM python:3.14-slim-trixie
 RUN apt-get update \
- && apt-get install -y --no-install-recommends ca-certificates git openssh-client python3 tzdata \
+ && apt-get install -y --no-install-recommends ca-certificates git openssh-client tzdata \
  && rm -rf /var/lib/apt/lists/* \
  && groupadd --gid 10001 secrev \
  && useradd --uid 10001 --gid secrev --home-dir /etc/secrev --no-create-home --shell /usr/sbin/nologin secrev \
  && install -d /etc/secrev \
  && install -d -o secrev -g secrev -m 700 /var/lib/secrev
 COPY --from=build /opt/secrev /opt/secrev
+COPY deploy/install-scanners /usr/local/bin/
+# pip-audit and npm are the companion's: the App has its own scanner for dependencies.
+RUN PIP_NO_CACHE_DIR=1 install-scanners /opt/secrev semgrep checkov cfn-lint zizmor
 COPY --from=build /src/bin/secrevd /usr/local/bin/
 COPY --from=build /src/bin/secrevd.txt /usr/share/doc/secrev/notices/
 ENV HOME=/etc/secrev SECREV_DATA_DIR=/var/lib/secrev SECREV_TOOLS_DIR=/opt/secrev/bin SECREV_LISTEN=0.0.0.0:8080

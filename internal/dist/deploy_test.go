@@ -51,11 +51,20 @@ func imageHasItsSources(t *testing.T, source string) {
 	build := building(t, context)
 	build.run("make", "build")
 	holds(t, build.run("env", "CGO_ENABLED=0", "go", "run", "-trimpath", "./internal/dist/notices", "linux-amd64", "./cmd/secrevd"), "modernc.org/sqlite")
-	_, names, _ := strings.Cut(read(t, source, "deploy/Dockerfile"), "RUN install-scanners /opt/secrev ")
-	names, _, _ = strings.Cut(names, "\n")
-	for name := range strings.SplitSeq(names, " ") {
-		holds(t, build.exits(2, "deploy/install-scanners"), " "+name+"=")
+	for line := range strings.Lines(read(t, source, "deploy/Dockerfile")) {
+		_, names, _ := strings.Cut(line, " install-scanners /opt/secrev ")
+		for name := range strings.FieldsSeq(names) {
+			holds(t, build.exits(2, "deploy/install-scanners"), " "+name+"=")
+		}
 	}
+}
+
+func TestScannersAreKeptWithoutAFitInterpreter(t *testing.T) {
+	folder := gittest.Folder(t)
+	folder.Write(gittest.Files{"semgrep/pyvenv.cfg": "as it was"})
+	refusal := in(t, deploy, "PYTHON=false").exits(1, "sh", "install-scanners", folder.Dir, "semgrep")
+	holds(t, refusal, "semgrep needs Python 3.14")
+	gittest.Same(t, "the old environment", read(t, folder.Dir, "semgrep/pyvenv.cfg"), "as it was")
 }
 
 func TestCompose(t *testing.T) {

@@ -5,8 +5,6 @@ SECREV_OFF and SECREV_MODULE_OFF fail on a Terraform resource or module call tha
 The others cover what checkov's own checks miss or get wrong.
 """
 
-from __future__ import annotations
-
 import json
 import logging
 from collections.abc import Callable, Iterable
