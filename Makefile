@@ -1,5 +1,15 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
-BUILD := CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X secrev/cmd/internal/cli.Version=$(VERSION)'
+LINK := -s -w -X secrev/cmd/internal/cli.Version=$(VERSION)
+BUILD := CGO_ENABLED=0 go build -trimpath -ldflags '$(LINK)'
+# The companion that we ship inlines nothing in these packages, which is 500 KB less. The first
+# three lines come along with its libraries, and it spends little time in the rest.
+COLD := net/... vendor/golang.org/x/net/... vendor/golang.org/x/text/... crypto/tls crypto/x509/... crypto/hpke \
+	$(addprefix crypto/internal/fips140/,nistec/... mldsa mlkem bigmod ecdsa ecdh rsa edwards25519/...) \
+	text/template/... log/slog github.com/rs/... github.com/betterleaks/... \
+	math/big github.com/spf13/... github.com/google/jsonschema-go/... github.com/pandatix/... golang.org/x/mod/... \
+	$(addprefix github.com/expr-lang/expr/,builtin checker/... compiler parser/... optimizer) \
+	$(addprefix secrev/,cmd/... scan/tools/... scan/proof scan/osv scan/deps/lockfile)
+BUILD_SMALL := CGO_ENABLED=0 go build -trimpath -ldflags '$(LINK) -funcalign=16' $(foreach package,$(COLD),-gcflags=$(package)=-l)
 LINT_VERSION := v2.16.0
 LINT := .tools/golangci-lint-$(LINT_VERSION)/golangci-lint
 GREMLINS_VERSION := v0.6.0
@@ -62,7 +72,7 @@ $(LINT):
 
 cross: ## the companion for each system, in bin/SYSTEM-ARCH; none may pass 14 MB
 	@set -e; for target in $(SYSTEMS); do \
-		GOOS=$${target%-*} GOARCH=$${target#*-} $(BUILD) -o bin/$$target/ ./cmd/secrev; \
+		GOOS=$${target%-*} GOARCH=$${target#*-} $(BUILD_SMALL) -o bin/$$target/ ./cmd/secrev; \
 		size=$$(cat bin/$$target/secrev$$(GOOS=$${target%-*} go env GOEXE) | wc -c); echo "$$target: $$size bytes"; test $$size -le 14000000; done
 
 .PHONY: install uninstall dist test-install

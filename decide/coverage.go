@@ -222,7 +222,7 @@ func (t *tally) shortfalls(policy Policy) []Shortfall {
 			list = append(list, Shortfall{t.scanner, item.Path, o.Detail})
 		}
 	}
-	slices.SortFunc(list, func(a, b Shortfall) int { return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Detail, b.Detail)) })
+	Sort(list, func(a, b Shortfall) int { return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Detail, b.Detail)) })
 	return slices.Compact(list)
 }
 

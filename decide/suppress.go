@@ -24,7 +24,7 @@ func (p Policy) judge(findings []Finding, today time.Time, whole bool) []Problem
 		byID[findings[i].ID] = &findings[i]
 	}
 	problems := []Problem{}
-	for _, s := range slices.SortedFunc(slices.Values(p.Suppressions), compareSuppressions) {
+	for _, s := range sortedCopy(p.Suppressions, compareSuppressions) {
 		f := byID[s.ID]
 		switch flaw := s.Flaw(today); {
 		case flaw != "":
@@ -38,7 +38,7 @@ func (p Policy) judge(findings []Finding, today time.Time, whole bool) []Problem
 			f.Suppression = &s
 		}
 	}
-	for _, e := range slices.SortedFunc(slices.Values(p.Exclude), compareExclusions) {
+	for _, e := range sortedCopy(p.Exclude, compareExclusions) {
 		if flaw := e.flaw(); flaw != "" {
 			problems = append(problems, Problem{e.Path, flaw})
 		}
@@ -63,7 +63,7 @@ func compareExclusions(a, b Exclusion) int {
 // exclusions returns the entries in force.
 func (p Policy) exclusions() []Exclusion {
 	valid := slices.DeleteFunc(append([]Exclusion{}, p.Exclude...), func(e Exclusion) bool { return e.flaw() != "" })
-	slices.SortFunc(valid, compareExclusions)
+	Sort(valid, compareExclusions)
 	return valid
 }
 

@@ -57,7 +57,7 @@ func flaws(records []Record) [][]Record {
 			}
 			return same
 		})
-		slices.SortFunc(joined, func(a, b Record) int {
+		decide.Sort(joined, func(a, b Record) int {
 			return cmp.Or(decide.TrueFirst(fromGitHub(a.ID), fromGitHub(b.ID)), cmp.Compare(a.ID, b.ID))
 		})
 		groups = append(groups, joined)

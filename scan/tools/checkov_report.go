@@ -159,7 +159,7 @@ func (r readings) report(s *sheet, seen map[string]bool) {
 		w, _ := flawOf(checkovFlaws, c.ID)
 		return w.rank(c.ID)
 	}
-	slices.SortFunc(got.failed, func(a, b checkovResult) int {
+	decide.Sort(got.failed, func(a, b checkovResult) int {
 		return cmp.Or(a.Lines[0]-b.Lines[0], cmp.Compare(a.Resource, b.Resource), rank(a)-rank(b), cmp.Compare(a.ID, b.ID))
 	})
 	for _, c := range got.failed {

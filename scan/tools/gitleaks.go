@@ -88,7 +88,7 @@ func runGitleaks(ctx context.Context, b *batch) error {
 		f.text = f.text[len(blankLine) : len(f.text)-len(sentinelLine)]
 	}
 	// gitleaks tries its rules in no fixed order.
-	slices.SortFunc(leaks, func(a, b leak) int {
+	decide.Sort(leaks, func(a, b leak) int {
 		if a.StartLine != b.StartLine {
 			return a.StartLine - b.StartLine
 		}

@@ -69,7 +69,7 @@ func (t *tool) Scan(ctx context.Context, job scan.Job) ([]scan.Outcome, error) {
 		}
 	}
 	_ = running.Wait() // None fails.
-	slices.SortFunc(w.outcomes, func(a, b scan.Outcome) int { return cmp.Compare(a.Item.Path, b.Item.Path) })
+	decide.Sort(w.outcomes, func(a, b scan.Outcome) int { return cmp.Compare(a.Item.Path, b.Item.Path) })
 	return w.outcomes, cmp.Or(ctx.Err(), w.failure)
 }
 

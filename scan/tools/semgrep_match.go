@@ -90,7 +90,7 @@ func reportMatches(b *batch, results []semgrepResult) {
 	}
 	// Of the rules that see one flaw in one place, the most severe speaks.
 	order := []decide.Severity{decide.Critical, decide.High, decide.Medium, decide.Low}
-	slices.SortFunc(results, func(a, b semgrepResult) int {
+	decide.Sort(results, func(a, b semgrepResult) int {
 		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Start.Line, b.Start.Line),
 			slices.Index(order, a.severity())-slices.Index(order, b.severity()), cmp.Compare(a.Rule, b.Rule))
 	})

@@ -97,7 +97,7 @@ var (
 // their lines. What is not plainly a name and a version is never asked about.
 func tidy(ecosystem string, packages []scan.Package) []scan.Package {
 	packages = slices.Clone(packages)
-	slices.SortFunc(packages, func(a, b scan.Package) int {
+	decide.Sort(packages, func(a, b scan.Package) int {
 		return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Version, b.Version), cmp.Compare(a.Alias, b.Alias))
 	})
 	var tidied []scan.Package
