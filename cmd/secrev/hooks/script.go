@@ -57,11 +57,23 @@ case $set_by in '# Written by secrev '*) ;; *) [ -x "$secrev" ] && "$secrev" hoo
 common=${GIT_DIR:-.git}
 [ -d "$common/objects" ] || common=$(git rev-parse --git-common-dir 2>/dev/null </dev/null)
 folder=
-while read -r path; do
+`
+	ask = `while read -r path; do
 	case $path in @HOOKS@) break ;; */secrev/hooks/*/hooks) ;; *) folder=$path ;; esac
 done <<END
 $(git config --path --get-all core.hooksPath </dev/null)
 END
+printf '%s\n' "$PPID:$PWD:$folder" 2>/dev/null 1<>@DIR@/last-asked
+`
+	// To ask git is most of a hook's time, and one git command reads its settings once. So a
+	// hook that does not scan trusts an earlier one of the same command that found no other
+	// folder. It asks after all if its caller is not git, which sets GIT_EXEC_PATH, has no
+	// id (1, on Windows), or has begun since with a used id.
+	askOnce = `asked=
+[ -z "$GIT_EXEC_PATH" ] || [ "$PPID" -le 1 ] || [ "/proc/$PPID" -nt @DIR@/last-asked ] ||
+	read -r asked 2>/dev/null <@DIR@/last-asked
+if [ "$asked" != "$PPID:$PWD:" ]; then
+` + ask + `fi
 `
 	forward = `next=${folder:-$common/hooks}/$name
 
@@ -116,7 +128,7 @@ func (in *Installation) script(name string) string {
 	if in.Config {
 		text += "\ncheck \"$@\"\n"
 	} else {
-		text += locate + forward
+		text += locate + map[bool]string{true: ask, false: askOnce}[gated] + forward
 		if in.Repo == "" && slices.Contains([]string{"post-checkout", "post-merge", "post-commit"}, name) {
 			text += beforeHusky
 		}
