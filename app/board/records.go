@@ -33,12 +33,8 @@ func showEvent(e store.Event, repo string) Event {
 
 // names returns those of the viewer's repositories, removed ones too.
 func (v *View) names(tx *store.Tx) map[int64]string {
-	names := map[int64]string{}
-	for _, repo := range tx.Repos() {
-		if v.Viewer.Reads(repo.ID) {
-			names[repo.ID] = repo.Name
-		}
-	}
+	names := tx.RepoNames()
+	maps.DeleteFunc(names, func(id int64, _ string) bool { return !v.Viewer.Reads(id) })
 	return names
 }
 

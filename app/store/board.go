@@ -2,7 +2,7 @@ package store
 
 import (
 	"cmp"
-	"hash/maphash"
+	"encoding/json/v2"
 	"runtime"
 	"slices"
 	"strconv"
@@ -132,7 +132,7 @@ func (tx *Tx) findingsByRepo(repos []int64, which string, decoders *errgroup.Gro
 	type row struct {
 		repo        int64
 		told        string
-		data, tips  string
+		data, tips  []byte
 		found, seen time.Time
 	}
 	groups := map[int64][]Finding{}
@@ -149,7 +149,7 @@ func (tx *Tx) findingsByRepo(repos []int64, which string, decoders *errgroup.Gro
 		}
 		decoders.Go(func() error {
 			for i, r := range rows {
-				if err := cmp.Or(asJSON{&findings[i].Finding}.Scan(r.data), asJSON{&findings[i].Tips}.Scan(r.tips)); err != nil {
+				if err := cmp.Or(json.Unmarshal(r.data, &findings[i].Finding), json.Unmarshal(r.tips, &findings[i].Tips)); err != nil {
 					return err
 				}
 			}
@@ -173,40 +173,17 @@ func (tx *Tx) entriesInUse() []entryInUse {
 		UNION ALL SELECT f.repo, r.id, '`+rotated+`' || r.justification, '' FROM rotations r CROSS JOIN findings f WHERE f.id = r.id`, Everywhere)
 }
 
-// A Stamp sums up what a Bulk would hold of one repository, at a small part of the cost.
-type Stamp struct {
-	// sum is that of a hash of each table's summary.
-	sum uint64
-	// warm says that a row was written so lately that the next write could bear the same time.
-	warm bool
-}
-
-// Same reports whether nothing that a verdict rests on has changed since an earlier
-// stamp of this process. Of a finding's Told, only Inherited counts.
-func (s Stamp) Same(earlier Stamp) bool { return s == earlier && !s.warm }
-
-var stampSeed = maphash.MakeSeed()
-
-// Stamps returns that of each repository. One with nothing on record has the zero Stamp.
-func (tx *Tx) Stamps() map[int64]Stamp {
-	type summary struct{ table, repo, rows, total, latest int64 }
-	stamps := map[int64]Stamp{}
-	lately := tx.Now.Add(-time.Second).UnixMilli()
-	for _, s := range all(tx, func(s *summary) []any { return []any{&s.table, &s.repo, &s.rows, &s.total, &s.latest} },
-		`SELECT 1, repo, COUNT(*), CAST(SUM(CASE told WHEN $1 THEN -seen_at ELSE seen_at END) AS BIGINT), MAX(seen_at) FROM findings GROUP BY repo
-		UNION ALL SELECT 2, repo, COUNT(*), CAST(SUM(scanned_at) AS BIGINT), MAX(scanned_at) FROM scans GROUP BY repo
-		UNION ALL SELECT 3, repo, COUNT(*), CAST(SUM(version) AS BIGINT), 0 FROM marks GROUP BY repo
-		UNION ALL SELECT 4, repo, COUNT(*), CAST(SUM(version + LENGTH(data)) AS BIGINT), 0 FROM backlogs GROUP BY repo
-		UNION ALL SELECT 5, repo, COUNT(*), 0, 0 FROM hints WHERE NOT done GROUP BY repo`, Inherited) {
-		stamp := stamps[s.repo]
-		stamps[s.repo] = Stamp{stamp.sum + maphash.Comparable(stampSeed, s), stamp.warm || s.latest > lately}
+// RepoNames returns the name of every repository, removed ones too.
+func (tx *Tx) RepoNames() map[int64]string {
+	type row struct {
+		id   int64
+		name string
 	}
-	for _, e := range tx.entriesInUse() {
-		stamp := stamps[e.repo]
-		stamp.sum += maphash.Comparable(stampSeed, e)
-		stamps[e.repo] = stamp
+	names := map[int64]string{}
+	for _, r := range all(tx, func(r *row) []any { return []any{&r.id, &r.name} }, `SELECT id, name FROM repos`) {
+		names[r.id] = r.name
 	}
-	return stamps
+	return names
 }
 
 // A TargetSpend is what models cost for one target on one UTC date.

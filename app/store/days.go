@@ -7,6 +7,7 @@ import (
 	"encoding/base64"
 	"encoding/binary"
 	"encoding/json"
+	jsonv2 "encoding/json/v2"
 	"errors"
 	"strings"
 
@@ -143,7 +144,7 @@ func (p packed) Scan(src any) error {
 	if err != nil {
 		return err
 	}
-	return json.NewDecoder(data).Decode(p.pointer)
+	return jsonv2.UnmarshalRead(data, p.pointer)
 }
 
 // A DaySpend is what models cost on one UTC date, over all repositories.

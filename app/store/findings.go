@@ -73,6 +73,7 @@ func (tx *Tx) RestlessFindings(repo int64) []Finding {
 
 // PutFinding stores a finding as seen now.
 func (tx *Tx) PutFinding(f Finding) {
+	tx.revise(f.Repo)
 	f.Blocking, f.Suppression = false, nil
 	serious := f.Severity.Serious() || f.Kind == decide.Gap || f.Kind == decide.OptOut
 	row := []any{f.Repo, f.ID, f.Kind, serious, f.Told, asJSON{&f.Finding}, asJSON{&f.Tips}, ms{&tx.Now}}
@@ -87,6 +88,7 @@ func (tx *Tx) PutFinding(f Finding) {
 
 // SetTold records how far the telling of a finding has come.
 func (tx *Tx) SetTold(repo int64, id string, told Told) {
+	tx.revise(repo)
 	if tx.exec(`UPDATE findings SET told = $3 WHERE repo = $1 AND id = $2`, repo, id, told) && told == Alarmed {
 		f, _ := tx.Finding(repo, id)
 		tx.record(Event{What: EventAlarmed}, f)
@@ -95,12 +97,14 @@ func (tx *Tx) SetTold(repo int64, id string, told Told) {
 
 // LeaveOutOfDigest makes what still waits for a repository's digest Untold.
 func (tx *Tx) LeaveOutOfDigest(repo int64) {
+	tx.revise(repo)
 	tx.exec(`UPDATE findings SET told = $2 WHERE repo = $1 AND told = $3`, repo, Untold, ToDigest)
 }
 
 // CloseFinding removes f, unless it was seen again since it was read.
 func (tx *Tx) CloseFinding(f Finding) {
 	if tx.exec(`DELETE FROM findings WHERE repo = $1 AND id = $2 AND seen_at = $3`, f.Repo, f.ID, ms{&f.SeenAt}) {
+		tx.revise(f.Repo)
 		tx.exec(`DELETE FROM details WHERE repo = $1 AND id = $2`, f.Repo, f.ID)
 		tx.record(Event{What: EventClosed, By: tx.Pushers[f.ID]}, f)
 	}

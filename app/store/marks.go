@@ -48,6 +48,7 @@ func (tx *Tx) Mark(k Key) Mark {
 // SwapMark stores m if the stored mark still has m's Version, and otherwise
 // fails the transaction with ErrConflict.
 func (tx *Tx) SwapMark(k Key, m Mark) {
+	tx.revise(k.Repo)
 	if !tx.exec(`INSERT INTO marks VALUES ($1, $2, CAST($3 AS BIGINT) + 1, $4, $5)
 		ON CONFLICT (repo, scanner) DO UPDATE SET version = CAST($3 AS BIGINT) + 1, rules = $4, data = $5 WHERE marks.version = $3`,
 		k.Repo, k.Scanner, m.Version, m.Rules, asJSON{&m}) {
@@ -69,6 +70,7 @@ func (tx *Tx) Scan(k Key) (Scan, bool) {
 
 // PutScan records a scan as the last.
 func (tx *Tx) PutScan(k Key, s Scan) {
+	tx.revise(k.Repo)
 	tx.exec(`INSERT INTO scans VALUES ($1, $2, $3, $4) ON CONFLICT (repo, scanner) DO UPDATE SET data = $3, scanned_at = $4`,
 		k.Repo, k.Scanner, asJSON{&s}, ms{&tx.Now})
 }
@@ -94,12 +96,14 @@ func (tx *Tx) Backlog(k Key) Backlog {
 
 // PutBacklog stores b as a new version, so that a run of the old one does not end it.
 func (tx *Tx) PutBacklog(k Key, b Backlog) {
+	tx.revise(k.Repo)
 	tx.exec(`INSERT INTO backlogs VALUES ($1, $2, 1, $3) ON CONFLICT (repo, scanner) DO UPDATE SET version = backlogs.version + 1, data = $3`,
 		k.Repo, k.Scanner, asJSON{&b})
 }
 
 // EndBacklog removes b, unless it was replaced meanwhile.
 func (tx *Tx) EndBacklog(k Key, b Backlog) {
+	tx.revise(k.Repo)
 	tx.exec(`DELETE FROM backlogs WHERE repo = $1 AND scanner = $2 AND version = $3`, k.Repo, k.Scanner, b.Version)
 }
 

@@ -15,6 +15,8 @@ func (tx *Tx) PutTurn(repo int64, t rotation.Turn) {
 
 // ForgetTrack removes a track's marks and the rotation, so that it starts from today if it is switched on again.
 func (tx *Tx) ForgetTrack(name string) {
-	tx.exec(`DELETE FROM marks WHERE scanner = $1`, name)
+	for _, repo := range all(tx, column[int64], `DELETE FROM marks WHERE scanner = $1 RETURNING repo`, name) {
+		tx.revise(repo)
+	}
 	tx.exec(`DELETE FROM turns`)
 }

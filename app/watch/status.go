@@ -106,8 +106,8 @@ func (s Status) read(tx *store.Tx, scanners []scan.Scanner, serving bool, depth 
 			standing.Waiting = []string{"a look at its refs is overdue"}
 		}
 		standing.Repo, standing.Waiting = repo, slices.Concat(standing.Waiting, failures[repo.ID])
-		if len(standing.Waiting) > 0 {
-			standing.verdict = "" // It may not have counted all of these.
+		if len(standing.Waiting) > 0 && repo.State != store.Skipped { // Its verdict may not have counted all of these.
+			standing.verdict = decide.Worst([]decide.Verdict{standing.verdict, decide.Incomplete})
 		}
 		status.Repos[i], verdicts[i] = standing, standing.Verdict()
 	}
@@ -180,7 +180,7 @@ func (t tracks) rejudge(tx *store.Tx, repos []store.Repo, earlier map[int64]judg
 	var changed []int64
 	for _, repo := range repos {
 		now := judged{Standing{Repo: repo}, stamps[repo.ID], terms{repo.State, repo.Archived, t.reviewing, today}}
-		if then, known := earlier[repo.ID]; known && now.stamp.Same(then.stamp) && now.terms == then.terms {
+		if then, known := earlier[repo.ID]; known && now.stamp == then.stamp && now.terms == then.terms {
 			now = then
 		} else {
 			changed = append(changed, repo.ID)

@@ -66,13 +66,23 @@ func TestVerdictFollowsEveryChangeAsStatusDoes(t *testing.T) {
 			tx.PutScan(history(1), store.Scan{Coverage: []decide.Coverage{{Scanner: "secrets", Expected: 3}}})
 		}, "INCOMPLETE gaps"},
 		{"a whole one", func(tx *store.Tx) {
-			tx.Now = tx.Now.Add(time.Second)
 			tx.PutScan(history(1), store.Scan{Coverage: []decide.Coverage{coverage("secrets", 3)}})
+		}, "PASS covered"},
+		{"a minor flaw", func(tx *store.Tx) { found(tx, 1, decide.Code, decide.Low, "flaw", "a") }, "PASS covered"},
+		{"it is rated anew", func(tx *store.Tx) { found(tx, 1, decide.Code, decide.High, "flaw", "a") }, "BLOCK covered"},
+		{"it closes", func(tx *store.Tx) { tx.CloseFinding(tx.FindingsOfKind(1, decide.Code)[0]) }, "PASS covered"},
+		{"a track is forgotten", func(tx *store.Tx) { tx.ForgetTrack("tips") }, "INCOMPLETE behind"},
+		{"its new mark", func(tx *store.Tx) {
+			mark := tx.Mark(history(1))
+			mark.Version = 0
+			tx.SwapMark(store.Key{Repo: 1, Scanner: "tips"}, mark)
 		}, "PASS covered"},
 		{"the skip file", state(store.Skipped), "EMPTY skipped"},
 		{"a suspension", state(store.Suspended), "INCOMPLETE behind"},
 		{"its end", state(store.Active), "PASS covered"},
 		{"an hour without a look", func(tx *store.Tx) { tx.Now = tx.Now.Add(-time.Hour); tx.SetChecked(1, tx.Now) }, "INCOMPLETE behind"},
+		{"a flaw meanwhile", func(tx *store.Tx) { found(tx, 1, decide.Code, decide.High, "flaw", "a") }, "BLOCK behind"},
+		{"it closes", func(tx *store.Tx) { tx.CloseFinding(tx.FindingsOfKind(1, decide.Code)[0]) }, "INCOMPLETE behind"},
 		{"a look", func(tx *store.Tx) { tx.SetChecked(1, tx.Now) }, "PASS covered"},
 		{"a dead worker", func(*store.Tx) { s.serving = false }, "INCOMPLETE covered"},
 	} {
@@ -317,7 +327,7 @@ func TestAnEmptyOrBrokenStoreIsNoPass(t *testing.T) {
 	s.holds(s.get(token, "/", 200), "No repository is being scanned", "INCOMPLETE")
 	s.write(func(tx *store.Tx) { scanned(tx, 1, "acme/api") })
 	s.holds(s.get(token, "/", 200), "1 of 1 repository", "PASS")
-	_, err := s.store.DB().Exec(`DROP TABLE backlogs`)
+	_, err := s.store.DB().Exec(`DROP TABLE hints`)
 	gittest.Check(t, err)
 	s.holds(s.get(token, "/", 503), "Nothing can be said")
 	s.holds(s.get(signin.Viewer{}, "/static/style.css", 200), "color-scheme")

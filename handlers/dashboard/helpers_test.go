@@ -66,7 +66,7 @@ func (s *site) restart() {
 	s.handler = dashboard.New(s.board, log, "test")
 }
 
-// write dates its rows a minute back, so that the board keeps what it reads of them.
+// write dates its rows a minute back.
 func (s *site) write(body func(*store.Tx)) {
 	s.t.Helper()
 	gittest.Check(s.t, s.store.Do(s.t.Context(), func(tx *store.Tx) {
