@@ -37,6 +37,9 @@ var fetchOptions = []string{"fetch", "--quiet", "--no-tags", "--no-write-fetch-h
 // refs never arrive.
 func fetch(ctx context.Context, dir string, remote Remote) (map[string]string, error) {
 	options := append(slices.Clone(fetchOptions), "--prune")
+	fetching, stop := context.WithCancel(ctx)
+	defer stop()
+	go trickle(fetching, dir, (*os.File).Sync)
 	if _, err := remote.talk(ctx, cleanGit(dir), options, "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"); err != nil {
 		return nil, err
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -55,7 +54,7 @@ func (s *Snapshot) walk(ctx context.Context, known, tips []string) []Step {
 // diffAll fills in the steps, on every core if there are many.
 func (s *Snapshot) diffAll(ctx context.Context, steps []Step) {
 	const worthACore = 200
-	shares := slices.Collect(slices.Chunk(steps, max(len(steps)/runtime.GOMAXPROCS(0)+1, worthACore)))
+	shares := slices.Collect(slices.Chunk(steps, max(len(steps)/Cores+1, worthACore)))
 	parts := make([]Snapshot, len(shares))
 	var workers sync.WaitGroup
 	for i, share := range shares {
@@ -112,7 +111,8 @@ func (s *Snapshot) fill(ctx context.Context, steps []Step) {
 	for i := len(steps) - 1; i >= 0 && ctx.Err() == nil; i-- {
 		step := &steps[i]
 		l := lister{cursor: cursor, roots: roots, each: step.add}
-		err := l.list(ctx, step.Commit, step.parents...)
+		var err error
+		InTurn(ctx, func() { err = l.list(ctx, step.Commit, step.parents...) })
 		if room -= l.total.bytes + perEntry*l.total.entries; errors.Is(err, ErrOversize) {
 			// A commit that deletes more than the limit hides nothing, once all that it keeps is read.
 			step.Before = nil

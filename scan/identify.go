@@ -8,7 +8,6 @@ import (
 	"io"
 	"path"
 	"regexp"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -26,7 +25,7 @@ import (
 func Identify(ctx context.Context, tree *mirror.View, files []mirror.Item) map[string]Kinds {
 	kinds := make([]Kinds, len(files))
 	var readers errgroup.Group
-	readers.SetLimit(runtime.GOMAXPROCS(0))
+	readers.SetLimit(mirror.Cores)
 	// Each read is a round trip to git, so copies under one name share the first one's.
 	type content struct{ name, object string }
 	first, copies := map[content]int{}, map[int]int{}

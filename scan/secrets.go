@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"os"
-	"runtime"
 	"sync"
 
 	"secrev/decide"
@@ -34,7 +33,7 @@ func (Secrets) everyCommit() {}
 func (Secrets) Scan(ctx context.Context, job Job) ([]Outcome, error) {
 	// A worker has scratch space to set up, which a few items do not repay.
 	const itemsPerWorker = 4
-	cores := min(runtime.GOMAXPROCS(0), len(job.Items)/itemsPerWorker+1)
+	cores := min(mirror.Cores, len(job.Items)/itemsPerWorker+1)
 	outcomes := make([]Outcome, len(job.Items))
 	var mu sync.Mutex
 	taken := 0
@@ -67,11 +66,13 @@ type secretsWorker struct {
 
 func (w *secretsWorker) scanShare(ctx context.Context, items []mirror.Item, outcomes []Outcome) {
 	for i, item := range items {
-		o, err := w.scanItem(ctx, item)
-		if o.Item = item; err != nil {
-			o.Bucket, o.Detail = decide.Failed, err.Error()
-		}
-		outcomes[i] = o
+		mirror.InTurn(ctx, func() {
+			o, err := w.scanItem(ctx, item)
+			if o.Item = item; err != nil {
+				o.Bucket, o.Detail = decide.Failed, err.Error()
+			}
+			outcomes[i] = o
+		})
 		w.Done()
 	}
 }

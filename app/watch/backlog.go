@@ -8,6 +8,7 @@ import (
 	"secrev/app/queue"
 	"secrev/app/store"
 	"secrev/decide"
+	"secrev/mirror"
 )
 
 // The reasons for a backlog, as the digest gives them.
@@ -88,7 +89,7 @@ func retryDue(f store.Finding, now, night time.Time) bool {
 
 // backlog reads the history that lies behind a repository's mark.
 func (w *Watcher) backlog(ctx context.Context, id int64) (queue.Next, error) {
-	return queue.Next{}, w.readBacklog(ctx, id)
+	return queue.Next{}, w.readBacklog(mirror.Behind(ctx), id)
 }
 
 // readBacklog also reads what each gap hid, and closes the gaps that do

@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"runtime"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -18,6 +19,7 @@ import (
 	"secrev/app/github"
 	"secrev/cmd/internal/cli"
 	"secrev/handlers"
+	"secrev/mirror"
 )
 
 func serveCommand() *cobra.Command {
@@ -35,6 +37,8 @@ func serve(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	// Go has no priorities: while scans fill all of its threads, a reply waits 10 ms or more at each step.
+	runtime.GOMAXPROCS(2*mirror.Cores + 2)
 	service, err := app.Open(ctx, settings, os.Stderr)
 	if err != nil {
 		return err

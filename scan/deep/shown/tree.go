@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -144,7 +143,7 @@ type loader struct {
 func (l *loader) read(ctx context.Context, view *mirror.View, items []mirror.Item) ([]*File, error) {
 	var files []*File
 	readers, ctx := errgroup.WithContext(ctx)
-	readers.SetLimit(runtime.GOMAXPROCS(0))
+	readers.SetLimit(mirror.Cores)
 	for _, item := range items {
 		readers.Go(func() error {
 			if err := ctx.Err(); err != nil {
