@@ -12,7 +12,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"runtime"
 	"sync/atomic"
 	"time"
 
@@ -20,6 +19,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"secrev/app/store"
+	"secrev/mirror"
 )
 
 // Each lane has workers of its own, so nothing in one waits for another.
@@ -88,8 +88,8 @@ func New(s *store.Store, log *slog.Logger, redact func(string) string) (*Queue, 
 	var err error
 	q.client, err = river.NewClient(s.Jobs(), &river.Config{
 		Queues: map[string]river.QueueConfig{
-			Push: {MaxWorkers: 16}, Poll: {MaxWorkers: 4}, Bulk: {MaxWorkers: max(3, runtime.GOMAXPROCS(0)/2)}, Service: {MaxWorkers: 8}, Review: {MaxWorkers: 2}, Audit: {MaxWorkers: 2}, store.Aside: {MaxWorkers: 2},
-			Check: {MaxWorkers: max(4, runtime.GOMAXPROCS(0))}, Survey: {MaxWorkers: max(2, runtime.GOMAXPROCS(0)/2)},
+			Push: {MaxWorkers: 16}, Poll: {MaxWorkers: 4}, Bulk: {MaxWorkers: max(3, mirror.Cores/2)}, Service: {MaxWorkers: 8}, Review: {MaxWorkers: 2}, Audit: {MaxWorkers: 2}, store.Aside: {MaxWorkers: 2},
+			Check: {MaxWorkers: max(4, mirror.Cores)}, Survey: {MaxWorkers: max(2, mirror.Cores/2)},
 		},
 		Workers: workers, Logger: slog.New(warnings{log.Handler()}),
 		FetchCooldown: time.Millisecond, JobTimeout: -1, RescueStuckJobsAfter: 24 * time.Hour, CompletedJobRetentionPeriod: time.Minute,
@@ -105,10 +105,11 @@ func (warnings) Enabled(_ context.Context, level slog.Level) bool { return level
 // Handle sets the handler of a kind of task. Call it before Run.
 func (q *Queue) Handle(kind string, h Handler) { q.handlers[kind] = h }
 
-// Wake makes a task due and adds its job, as a part of tx.
+// Wake makes a task due and, unless it is running, adds its job, as a part of tx.
 func (q *Queue) Wake(tx *store.Tx, task store.Task, lane string) {
-	tx.Owe(task, lane, true)
-	q.insert(tx, task, lane)
+	if running := tx.Owe(task, lane, true); !running {
+		q.insert(tx, task, lane)
+	}
 }
 
 func (q *Queue) insert(tx *store.Tx, task store.Task, lane string) {
@@ -149,7 +150,7 @@ func (q *Queue) feed(ctx context.Context) {
 	trusted := time.Now()
 	for tick := time.Tick(500 * time.Millisecond); ctx.Err() == nil; {
 		distrust := time.Since(trusted) > distrustEvery
-		err := q.store.Do(ctx, func(tx *store.Tx) {
+		err := q.store.Do(store.Unsynced(ctx), func(tx *store.Tx) {
 			if distrust {
 				tx.ForgetJobs()
 			}
@@ -179,11 +180,12 @@ func (q *Queue) work(ctx context.Context, task store.Task) {
 }
 
 // runOnce reports whether the task was owed again while it ran. It outwaits an
-// outage of the store; what a shutdown cuts short, Leave hands back.
+// outage of the store; what a shutdown cuts short, Leave hands back. If a power cut
+// undoes its records, the task is still owed.
 func (q *Queue) runOnce(ctx context.Context, run store.Run) (again bool) {
 	var work store.Work
 	var due bool
-	if ctx.Err() != nil || q.store.Insist(ctx, func(tx *store.Tx) { work, due = tx.Begin(run) }) != nil || !due {
+	if ctx.Err() != nil || q.store.Insist(store.Unsynced(ctx), func(tx *store.Tx) { work, due = tx.Begin(run) }) != nil || !due {
 		return false
 	}
 	task := run.Task
@@ -191,9 +193,9 @@ func (q *Queue) runOnce(ctx context.Context, run store.Run) (again bool) {
 	if ctx.Err() != nil {
 		return false
 	}
-	failure := ""
+	failure, ending := "", store.Unsynced(ctx)
 	if err != nil {
-		failure = q.redact(err.Error())
+		failure, ending = q.redact(err.Error()), ctx // An alarm may come to rest on it.
 		next = Next{time.Now().Add(Backoff(work.Failures)), work.Lane}
 		if later, ok := errors.AsType[NotBefore](err); ok && later.At.After(next.At) {
 			next.At = later.At
@@ -201,7 +203,7 @@ func (q *Queue) runOnce(ctx context.Context, run store.Run) (again bool) {
 		q.log.Warn("work failed; it will be tried again", "kind", task.Kind, "subject", task.Subject,
 			"in", time.Until(next.At).Round(time.Second), "error", failure)
 	}
-	return q.store.Insist(ctx, func(tx *store.Tx) { again = tx.End(run, next.At, next.Lane, failure) }) == nil && again
+	return q.store.Insist(ending, func(tx *store.Tx) { again = tx.End(run, next.At, next.Lane, failure) }) == nil && again
 }
 
 func (q *Queue) call(ctx context.Context, task store.Task) (next Next, err error) {

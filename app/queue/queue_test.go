@@ -2,6 +2,7 @@ package queue
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"strings"
 	"sync/atomic"
@@ -96,4 +97,40 @@ func TestRetryWaitsAsLongAsItIsTold(t *testing.T) {
 	})
 	f.wake()
 	f.until("the retry has run", settled)
+}
+
+func TestWakeDuringARunAddsNoJob(t *testing.T) {
+	began := make(chan bool)
+	f := start(t, func(ctx context.Context, _ int64) (Next, error) {
+		began <- true
+		<-ctx.Done()
+		return Next{}, nil
+	})
+	f.wake()
+	<-began
+	f.wake()
+	var jobs int
+	if err := f.store.DB().QueryRow(`SELECT COUNT(*) FROM river_job`).Scan(&jobs); err != nil || jobs != 1 {
+		t.Errorf("%d jobs, want 1: %v", jobs, err)
+	}
+}
+
+func TestAHandlersCommitsWaitForTheDisk(t *testing.T) {
+	t.Parallel()
+	contexts := make(chan context.Context, 1)
+	f := worker(t.Context(), t, t.TempDir(), 2*time.Second, func(ctx context.Context, _ int64) (Next, error) {
+		contexts <- context.WithoutCancel(ctx)
+		return Next{}, nil
+	})
+	f.wake()
+	const full = 2
+	var level int
+	err := f.store.Do(<-contexts, func(tx *store.Tx) {
+		tx.Run(func(ctx context.Context, t *sql.Tx) error {
+			return t.QueryRowContext(ctx, `SELECT synchronous FROM pragma_synchronous`).Scan(&level)
+		})
+	})
+	if err != nil || level != full {
+		t.Errorf("synchronous is %d, want %d: %v", level, full, err)
+	}
 }

@@ -117,6 +117,7 @@ func TestUpgradeGivesOpenFindingsTheirEvents(t *testing.T) {
 	maps.DeleteFunc(earlier, func(name string, _ *fstest.MapFile) bool { return name >= "migrations/00008" })
 	to.files = earlier
 	must(t, old.migrate(t.Context(), to, true))
+	old.limitConnections()
 	on(t, old, 0, func(tx *Tx) {
 		f := flaw("a")
 		f.Places = append(f.Places, decide.Place{Path: "b.py"})

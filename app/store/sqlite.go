@@ -12,7 +12,7 @@ import (
 
 	"github.com/gofrs/flock"
 	"github.com/pressly/goose/v3"
-	_ "modernc.org/sqlite" // The driver.
+	"modernc.org/sqlite"
 )
 
 const fileName = "secrev.db"
@@ -37,9 +37,10 @@ func openSQLite(ctx context.Context, dir string, upgrade bool) (*Store, error) {
 			return nil, err
 		}
 	}
-	// A commit reaches the disk before it returns, since a 202 promises that.
+	_, _ = sqlite.Fdatasync(true) // It spares the wait for the file's times. Where it is missing, fsync stays.
+	// Do raises synchronous for its own commits, since a 202 promises that they are on the disk.
 	s := &Store{
-		writer: connect(file, "_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(ON)"),
+		writer: connect(file, "_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(NORMAL)&_pragma=foreign_keys(ON)"),
 		reader: connect(file, "_pragma=query_only(ON)"),
 	}
 	if err := s.migrate(ctx, sqliteSchema(s, file), upgrade); err != nil {
@@ -51,11 +52,12 @@ func openSQLite(ctx context.Context, dir string, upgrade bool) (*Store, error) {
 
 func connect(file, options string) *sql.DB {
 	address := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(file), RawQuery: "_pragma=busy_timeout(20000)&" + options}
-	db, _ := sql.Open("sqlite", address.String()) // It fails only for an unknown driver.
-	return db
+	opener, _ := sqlite.NewConnector(address.String()) // It fails only for options that cannot be parsed.
+	return sql.OpenDB(connector{opener})
 }
 
 func (s *Store) limitConnections() {
+	s.line = make(chan struct{}, 1)
 	s.writer.SetMaxOpenConns(1)
 	s.reader.SetMaxOpenConns(4)
 	s.reader.SetMaxIdleConns(4)

@@ -19,6 +19,8 @@ import (
 type Store struct {
 	// writer has one connection: waiting for it here is fairer than for the database's lock.
 	writer, reader *sql.DB
+	// line lets one transaction at a time ask for the writer, so that an urgent one has no queue before it.
+	line chan struct{}
 	// pool is nil for SQLite. It serves what need not wait for a turn to write.
 	pool     *sql.DB
 	listener *pgxpool.Pool

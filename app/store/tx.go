@@ -23,9 +23,6 @@ type Tx struct {
 	ctx context.Context
 	tx  *sql.Tx
 	err error
-	// uses counts the runs of each query, and prepared has those that are run often.
-	uses     map[string]int
-	prepared map[string]*sql.Stmt
 	// Now is the time of everything that the transaction records.
 	Now time.Time
 	// By names who acts, for the events of findings. It is empty for the App itself.
@@ -34,9 +31,32 @@ type Tx struct {
 	Pushers map[string]string
 }
 
-// Do runs body in a transaction, and commits it if nothing failed. All of them,
-// in every process, take turns: none sees another's changes come or go.
+// Do runs body in a transaction, and commits it, to the disk, if nothing failed. All of
+// them, in every process, take turns: none sees another's changes come or go.
 func (s *Store) Do(ctx context.Context, body func(*Tx)) error {
+	select {
+	case s.line <- struct{}{}:
+		defer func() { <-s.line }()
+		return s.DoFirst(ctx, body)
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+type unsyncedKey struct{}
+
+// Unsynced returns a context for records that a restart would make up for. A power cut
+// may undo such a commit, until an ordinary one follows it. It leaves the store as a
+// crash at an earlier moment would have.
+func Unsynced(ctx context.Context) context.Context {
+	return context.WithValue(ctx, unsyncedKey{}, true)
+}
+
+// DoFirst is Do, ahead of the calls of Do that are waiting in this process.
+func (s *Store) DoFirst(ctx context.Context, body func(*Tx)) error {
+	if ctx.Value(unsyncedKey{}) == nil {
+		ctx = context.WithValue(ctx, durableKey{}, true)
+	}
 	return transact(ctx, s.writer, nil, func(tx *Tx) {
 		if s.Shared() {
 			tx.exec(`SELECT pg_advisory_xact_lock(` + writeLock + `, hashtext(current_schema()))`)
@@ -98,7 +118,7 @@ func (tx *Tx) fail(err error) { tx.Run(func(context.Context, *sql.Tx) error { re
 func (tx *Tx) exec(query string, args ...any) bool {
 	var changed int64
 	tx.Run(func(ctx context.Context, t *sql.Tx) error {
-		result, err := tx.statement(t, query).ExecContext(ctx, storable(args...)...)
+		result, err := t.ExecContext(ctx, query, storable(args...)...)
 		if err == nil {
 			changed, err = result.RowsAffected()
 		}
@@ -127,7 +147,7 @@ func (tx *Tx) insert(table string, rows [][]any) {
 func all[T any](tx *Tx, columns func(*T) []any, query string, args ...any) []T {
 	var list []T
 	tx.Run(func(ctx context.Context, t *sql.Tx) (err error) {
-		rows, err := tx.statement(t, query).QueryContext(ctx, storable(args...)...)
+		rows, err := t.QueryContext(ctx, query, storable(args...)...)
 		if err != nil {
 			return err
 		}

@@ -34,11 +34,13 @@ func workColumns(w *Work) []any {
 	return []any{&w.Kind, &w.Subject, &w.Lane, &w.Failures, ms{&w.FailingSince}, &w.Error, ms{&w.ToldAt}}
 }
 
-// Owe makes a task due now. queued says that the caller adds its job itself.
-func (tx *Tx) Owe(t Task, lane string, queued bool) {
-	tx.exec(`INSERT INTO work (kind, subject, lane, due_at, queued) VALUES ($1, $2, $3, $4, $5)
-		ON CONFLICT (kind, subject) DO UPDATE SET lane = $3, due_at = $4, queued = work.queued OR $5`,
-		t.Kind, t.Subject, lane, ms{&tx.Now}, queued)
+// Owe makes a task due now. queued says that the caller adds its job itself, unless
+// the task is running: whoever runs it will then look again.
+func (tx *Tx) Owe(t Task, lane string, queued bool) (running bool) {
+	process, _ := first(all(tx, column[string], `INSERT INTO work (kind, subject, lane, due_at, queued) VALUES ($1, $2, $3, $4, $5)
+		ON CONFLICT (kind, subject) DO UPDATE SET lane = $3, due_at = $4, queued = work.queued OR $5 AND work.process = '' RETURNING process`,
+		t.Kind, t.Subject, lane, ms{&tx.Now}, queued))
+	return process != ""
 }
 
 // OweBy makes a task due at a time, unless it is waiting for an earlier one.

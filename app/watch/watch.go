@@ -8,6 +8,7 @@ import (
 	"errors"
 	"log/slog"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -154,17 +155,26 @@ func (w *Watcher) Connect(ctx context.Context, client github.Client) error {
 // Hint stores a delivery together with its job, and reports whether it is new.
 func (w *Watcher) Hint(ctx context.Context, h store.Hint) (fresh bool, err error) {
 	h.Ref, h.Pusher = safeRef(h.Ref), scan.Redact(h.Pusher)
-	err = w.Store.Do(ctx, func(tx *store.Tx) {
+	err = w.Store.DoFirst(ctx, func(tx *store.Tx) {
 		if fresh = tx.AddHint(h); !fresh {
 			return
 		}
 		if noteFarewell(tx, h); h.Repo == 0 {
 			w.Queue.Wake(tx, inventoryTask, queue.Service)
 		} else {
-			w.Queue.Wake(tx, store.Task{Kind: kindSync, Subject: h.Repo}, queue.Push)
+			w.Queue.Wake(tx, store.Task{Kind: kindSync, Subject: h.Repo}, w.laneFor(tx, h))
 		}
 	})
 	return fresh, err
+}
+
+// laneFor keeps the clones of repositories that arrive in numbers out of the lane of pushes, until one has a push.
+func (w *Watcher) laneFor(tx *store.Tx, h store.Hint) string {
+	isPush := func(h store.Hint) bool { return h.Ref != "" }
+	if isPush(h) || tx.Mark(w.tracks.history.key(h.Repo)).Version > 0 || slices.ContainsFunc(tx.Hints(h.Repo), isPush) {
+		return queue.Push
+	}
+	return queue.Bulk
 }
 
 func (w *Watcher) mirror(repo int64) *mirror.Mirror {
