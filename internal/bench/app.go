@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"secrev/internal/gittest"
@@ -158,31 +159,42 @@ func (b bench) pushGrowth() {
 	compare("git's own fetch of one commit"+size, 7, fetch(small), peer{"ten times the files", fetch(wide)}, peer{"ten times the commits", fetch(long)})
 }
 
-// replies sets the time that a webhook's answer takes beside the same while first scans fill every core.
+// replies sets the time that a webhook's answer takes beside the same while first scans
+// fill every core: for as long as repositories are cloned, and then while their histories are read.
 func (b bench) replies(source string) {
+	const repos, samples = 30, 500
 	o := b.newOrg()
 	defer o.Close()
 	quiet := o.GitHub.NewRepo("acme/quiet")
 	o.serve()
 	pushed := leak(quiet)[0]
-	p99 := func() cost {
-		times := make([]time.Duration, 300)
-		for i := range times {
+	p99 := func(enough func(taken int) bool) cost {
+		var times []time.Duration
+		for len(times) < 100 || !enough(len(times)) {
 			pushed.ID = rand.Text()
-			times[i] = timed(func() { o.Send(pushed) }).wall
+			times = append(times, timed(func() { o.Send(pushed) }).wall)
 			time.Sleep(30 * time.Millisecond)
 		}
 		slices.Sort(times)
 		return cost{wall: times[len(times)*99/100-1]}
 	}
-	idle := p99()
+	sampled := func(taken int) bool { return taken == samples }
+	idle := p99(sampled)
+
 	big := o.copyOf("acme/big", source)
-	for i := range 30 {
-		o.Send(big.Copy(fmt.Sprint("acme/big", i)).Created())
+	var created []standin.Delivery
+	for i := range repos {
+		created = append(created, big.Copy(fmt.Sprint("acme/big", i)).Created())
 	}
-	busy := p99()
-	if strings.Count(o.Log(), "scanned a history") > 28 {
+	syscall.Sync() // What the stand-in has written would be on GitHub's disks.
+	o.Send(created...)
+	const what = "a webhook's answer at p99, with no scan running"
+	row(what, idle, fmt.Sprintf("while %d copies of Go's source are cloned", repos), p99(func(int) bool {
+		return len(must(filepath.Glob(filepath.Join(o.DataDir, "mirrors", "*.git")))) > repos
+	}))
+	reading := p99(sampled)
+	if strings.Count(o.Log(), "scanned a history") > repos-2 {
 		log.Panic("the scans ended before the webhooks did")
 	}
-	row("a webhook's answer at p99, with no scan running", idle, "while first scans fill every core", busy)
+	row(what, idle, "while their first scans fill every core", reading)
 }
