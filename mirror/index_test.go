@@ -138,3 +138,16 @@ func TestOrigin(t *testing.T) {
 		same(t, url, owner+"/"+name, want)
 	}
 }
+
+func TestTheBaseOfStagedChangesCanBeListed(t *testing.T) {
+	t.Parallel()
+	r := gittest.New(t)
+	r.Commit("one", files{"a": "0", "dir/kept": "0"})
+	r.Stage(files{"a": "1", "new": "1"})
+	s := staged(t, r.Dir)
+	tips, err := s.Comparisons(t.Context())
+	check(t, err)
+	base, err := tips[0].Bases[0].Tree.Files(t.Context())
+	check(t, err)
+	same(t, "base", describe(t, s, base), []string{"a=0", "dir/kept=0"})
+}

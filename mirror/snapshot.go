@@ -173,6 +173,13 @@ func (s *Snapshot) TreeAt(ctx context.Context, commit string) ([]Item, error) {
 	if commit == "" {
 		return s.repo.indexItems(ctx)
 	}
+	if !IsObjectID(commit) {
+		// Staged changes name their base, as few scans need its id.
+		var err error
+		if commit, err = s.repo.Resolve(ctx, commit); err != nil {
+			return nil, err
+		}
+	}
 	return s.repo.wholeTree(ctx, commit)
 }
 
