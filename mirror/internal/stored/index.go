@@ -39,18 +39,33 @@ type place struct {
 	offset int64
 }
 
-func openPacks(dir string) (packs []*pack) {
-	entries, _ := os.ReadDir(dir)
-	for _, entry := range entries {
-		name, isIndex := strings.CutSuffix(filepath.Join(dir, entry.Name()), ".idx")
-		info, err := entry.Info()
-		if !isIndex || err != nil {
-			continue
+// maxPacks is how many packs are held open, at two descriptors each. A partial
+// clone may have thousands, which would leave none to start git with.
+const maxPacks = 64
+
+// openPacks opens the packs with the most objects.
+func openPacks(folders []string) (packs []*pack) {
+	type index struct {
+		name string
+		size int64
+	}
+	var all []index
+	for _, folder := range folders {
+		entries, _ := os.ReadDir(filepath.Join(folder, "pack"))
+		for _, entry := range entries {
+			if name, isIndex := strings.CutSuffix(entry.Name(), ".idx"); !isIndex {
+				continue
+			} else if info, err := entry.Info(); err == nil {
+				all = append(all, index{filepath.Join(folder, "pack", name), info.Size()})
+			}
 		}
+	}
+	sort.Slice(all, func(i, j int) bool { return all[i].size > all[j].size })
+	for _, found := range all[:min(len(all), maxPacks)] {
 		// A file that fails to open is nil, and fails each read.
-		p := &pack{indexSize: info.Size()}
-		p.index, _ = os.Open(name + ".idx")
-		p.data, _ = os.Open(name + ".pack")
+		p := &pack{indexSize: found.size}
+		p.index, _ = os.Open(found.name + ".idx")
+		p.data, _ = os.Open(found.name + ".pack")
 		if _, err := p.index.ReadAt(p.header[:], 0); err == nil && bytes.HasPrefix(p.header[:], []byte(indexMagic)) {
 			packs = append(packs, p)
 		} else {

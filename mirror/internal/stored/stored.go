@@ -65,9 +65,7 @@ func (s *Store) list() ([]string, []*pack) {
 			}
 			s.folders = append(s.folders, line)
 		}
-		for _, folder := range s.folders {
-			s.packs = append(s.packs, openPacks(filepath.Join(folder, "pack"))...)
-		}
+		s.packs = openPacks(s.folders)
 	}
 	return s.folders, s.packs
 }

@@ -150,3 +150,27 @@ func FuzzPack(f *testing.F) {
 		}
 	})
 }
+
+// A partial clone gains a pack with each fetch, and git needs descriptors too.
+func TestOfManyPacksOnlyTheLargestAreHeldOpen(t *testing.T) {
+	t.Parallel()
+	r := edited(t, 2000)
+	r.Git("repack", "-qad")
+	want, large := objects(t, r), packFile(t, r, ".pack")
+	other := gittest.New(t)
+	other.Commit("one", gittest.Files{"a": "1"})
+	other.Git("repack", "-qad")
+	for _, extension := range []string{".pack", ".idx"} {
+		data, err := os.ReadFile(packFile(t, other, extension))
+		gittest.Check(t, err)
+		for i := range 300 {
+			r.Write(gittest.Files{fmt.Sprint(".git/objects/pack/", i, extension): string(data)})
+		}
+	}
+	store := New(r.Path(".git/objects"))
+	defer store.Close()
+	_, packs := store.list()
+	gittest.Same(t, "open packs", len(packs), 64)
+	gittest.Same(t, "first", packs[0].data.Name(), large)
+	gittest.Same(t, "objects given", given(t, store.dir, want), len(want))
+}
