@@ -19,7 +19,13 @@ const (
 	maxTreeSize = maxPathBytes + 40*maxEntries
 )
 
-// An extent counts entries, and the bytes of their paths.
+// A merge is compared with all of its parents at once. These are the limits on
+// their number, and on that number times the size of any one tree object.
+const maxParents, maxMergedTrees = 128, 64 << 20
+
+var errWideMerge = fmt.Errorf("%w: it merges too much to compare", ErrOversize)
+
+// An extent counts entries, and the bytes of their paths, once for each parent.
 type extent struct{ entries, bytes int64 }
 
 // A lister finds the paths at which a tree differs from each of its parents, as
@@ -54,6 +60,9 @@ func (r *Repo) list(ctx context.Context, each func(change), to string, parents .
 // list compares commits or trees. After damage it lists what it can, and
 // returns the first fault. Past a limit it stops, and returns ErrOversize.
 func (l *lister) list(ctx context.Context, to string, parents ...string) error {
+	if len(parents) > maxParents {
+		return errWideMerge
+	}
 	l.top = make(sides, 1+max(len(parents), 1))
 	for i, id := range append([]string{to}, parents...) {
 		if tree, err := l.root(ctx, id); err != nil {
@@ -145,11 +154,11 @@ type difference struct {
 // differences returns what differs directly in a folder. It keeps no tree, as
 // folders may be both large and deep.
 func (l *lister) differences(ctx context.Context, folder sides, path string) (found []difference, err error) {
-	trees := make([]treeReader, len(folder))
+	trees, parents := make([]treeReader, len(folder)), int64(len(folder)-1)
 	l.cursor.trees = l.cursor.trees[:0]
 	for i, id := range folder {
 		// Without the new side, what the parents have would pass for deleted.
-		if trees[i], err = l.open(ctx, id); err != nil {
+		if trees[i], err = l.open(ctx, id, parents); err != nil {
 			if stop := l.fault(ctx, err); stop != nil || i == 0 {
 				return nil, stop
 			}
@@ -163,7 +172,7 @@ func (l *lister) differences(ctx context.Context, folder sides, path string) (fo
 		}
 		if differs {
 			d := differenceAt(here, path)
-			if err := l.count(ctx, extent{1, int64(len(d.path))}, 0); err != nil {
+			if err := l.count(ctx, extent{parents, parents * int64(len(d.path))}, 0); err != nil {
 				return nil, err
 			}
 			if d.folder != nil || l.each != nil {
@@ -193,15 +202,18 @@ func (l *lister) fault(ctx context.Context, err error) error {
 }
 
 // open returns a reader at a tree's first entry.
-func (l *lister) open(ctx context.Context, id string) (tree treeReader, err error) {
+func (l *lister) open(ctx context.Context, id string, parents int64) (tree treeReader, err error) {
 	if id == "" {
 		return tree, nil
 	}
 	obj, err := l.cursor.load(ctx, id, maxTreeSize)
-	if err != nil {
+	switch {
+	case err != nil:
 		return tree, err
-	} else if obj.Kind != "tree" {
+	case obj.Kind != "tree":
 		return tree, fmt.Errorf("object %s is a %s, where a tree should be", id, obj.Kind)
+	case parents > 1 && parents*int64(len(obj.Data)) > maxMergedTrees:
+		return tree, errWideMerge
 	}
 	l.cursor.trees = append(l.cursor.trees, obj.Data...)
 	tree = treeReader{rest: l.cursor.trees[len(l.cursor.trees)-len(obj.Data):], idSize: len(id) / 2}

@@ -183,3 +183,32 @@ func TestEachLimitOnATreeIsNamed(t *testing.T) {
 		}
 	}
 }
+
+// What each parent has is held in memory, and a parent costs its author one line.
+func TestAMergeTooWideToCompareIsListedWhole(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		parents int
+		levels  []int
+		whole   bool
+	}{
+		"as wide as any real one": {100, []int{10}, false},
+		"too many parents":        {129, []int{10}, true},
+		"large trees":             {100, []int{17_000}, true},
+		"many old sides":          {100, []int{150, 150}, true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r := gittest.New(t)
+			r.Commit("one", files{"a": "1"})
+			parent := gittest.CommitTree(r, gittest.Unfolding(t, r, "old", c.levels...))
+			r.Write(files{".git/object": "tree " + literalTree(t, r, "100644 b", "new") + "\n" + strings.Repeat("parent "+parent+"\n", c.parents) +
+				"author a <a@example.com> 1 +0000\ncommitter a <a@example.com> 1 +0000\n\nmerge\n"})
+			s, err := open(t, r.Dir).Between(t.Context(), []string{parent}, []string{r.Git("hash-object", "-w", "-t", "commit", ".git/object")})
+			check(t, err)
+			wantItems(t, s, "b=new", "commit merge")
+			wantHoles(t, s)
+			same(t, "listed whole", s.Steps[0].Before == nil, c.whole)
+		})
+	}
+}
