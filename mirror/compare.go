@@ -66,6 +66,12 @@ func (r *Repo) Commit(ctx context.Context, id string) string {
 
 // Has reports whether the repository holds each of some objects.
 func (r *Repo) Has(ctx context.Context, ids ...string) bool {
+	c := r.cursor()
+	defer c.Close()
+	ids = slices.DeleteFunc(slices.Clone(ids), func(id string) bool {
+		_, found := c.stored(id)
+		return found
+	})
 	kinds, _ := r.git.kinds(ctx, ids) // What git cannot tell of, it cannot give.
 	return !slices.ContainsFunc(ids, func(id string) bool { return kinds[id] == "" })
 }

@@ -21,6 +21,8 @@ type Mirror struct {
 	dir    string
 	mu     sync.Mutex
 	builds atomic.Int64
+	// fresh is set from a rebuild until the next Fetch. Meanwhile there is nothing to repack.
+	fresh bool
 }
 
 // New returns the mirror in dir, an absolute path that need not exist yet.
@@ -57,6 +59,7 @@ func (m *Mirror) Fetch(ctx context.Context, remote Remote) (map[string]string, e
 	if _, err := os.Stat(m.dir); err != nil {
 		return m.rebuild(ctx, remote)
 	}
+	m.fresh = false
 	refs, err := fetch(ctx, m.dir, remote)
 	if err == nil || ctx.Err() != nil {
 		return refs, err
@@ -98,32 +101,30 @@ func (m *Mirror) Builds() int64 { return m.builds.Load() }
 // rebuild replaces the mirror only once the new one is whole, so an outage
 // costs nothing and a mirror that exists was once complete.
 func (m *Mirror) rebuild(ctx context.Context, remote Remote) (map[string]string, error) {
-	listing, err := remote.List(ctx)
-	if err != nil {
-		return nil, err
-	}
-	format := "sha1"
-	for _, id := range listing.Refs {
-		if len(id) == 64 {
-			format = "sha256"
-		}
-	}
 	fresh := m.dir + ".new"
-	if err := errors.Join(os.RemoveAll(fresh), os.MkdirAll(fresh, 0o700)); err != nil {
-		return nil, err
+	refs, err := clone(ctx, fresh, remote, "sha1")
+	if err != nil && remote.usesSHA256(ctx) {
+		refs, err = clone(ctx, fresh, remote, "sha256")
 	}
-	if _, err := cleanGit(fresh).run(ctx, nil, "init", "--quiet", "--bare", "--template=", "--object-format="+format); err != nil {
-		return nil, errors.Join(err, os.RemoveAll(fresh))
-	}
-	refs, err := fetch(ctx, fresh, remote)
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(fresh))
 	}
 	m.builds.Add(1)
+	m.fresh = true
 	if err := os.RemoveAll(m.dir); err != nil {
 		return nil, err
 	}
 	return refs, os.Rename(fresh, m.dir)
+}
+
+func clone(ctx context.Context, dir string, remote Remote, format string) (map[string]string, error) {
+	if err := errors.Join(os.RemoveAll(dir), os.MkdirAll(dir, 0o700)); err != nil {
+		return nil, err
+	}
+	if _, err := cleanGit(dir).run(ctx, nil, "init", "--quiet", "--bare", "--template=", "--object-format="+format); err != nil {
+		return nil, err
+	}
+	return fetch(ctx, dir, remote)
 }
 
 // clearLeftovers removes the locks and half-written packs of a git that was
@@ -201,6 +202,9 @@ func (m *Mirror) HasPins(ctx context.Context) bool {
 func (m *Mirror) Tidy(ctx context.Context) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	if m.fresh {
+		return nil
+	}
 	_, err := cleanGit(m.dir).with("GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=gc.autoDetach", "GIT_CONFIG_VALUE_0=false").run(ctx, nil, "gc", "--auto", "--quiet")
 	if err != nil {
 		m.clearLeftovers()

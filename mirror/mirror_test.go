@@ -1,10 +1,12 @@
 package mirror
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync/atomic"
@@ -58,6 +60,33 @@ func TestFetchIsIncrementalAndTakesOnlyBranchesAndTags(t *testing.T) {
 		check(t, m.Tidy(t.Context()))
 		wantItems(t, since(t, m, []string{first}, second), "a=2", "commit two")
 	}
+}
+
+func TestAFirstFetchStartsNoNeedlessGit(t *testing.T) {
+	r, m := gittest.New(t), newMirror(t)
+	tip := r.Commit("one", files{"a": "1"})
+	git, err := exec.LookPath("git")
+	check(t, err)
+	bin := t.TempDir()
+	// Two settings come before each command.
+	check(t, os.WriteFile(filepath.Join(bin, "git"), fmt.Appendf(nil, "#!/bin/sh\necho $5 >>'%s/log'\nexec '%s' \"$@\"\n", bin, git), 0o700))
+	t.Setenv("PATH", bin+string(os.PathListSeparator)+os.Getenv("PATH"))
+	visit := func(ids ...string) (has bool, commands []string) {
+		fetched(t, m, Remote{URL: r.Dir})
+		check(t, m.Tidy(t.Context()))
+		repo := m.Open()
+		defer repo.Close()
+		has = repo.Has(t.Context(), ids...)
+		log, err := os.ReadFile(filepath.Join(bin, "log"))
+		check(t, errors.Join(err, os.Remove(filepath.Join(bin, "log"))))
+		return has, strings.Fields(string(log))
+	}
+	has, commands := visit(tip)
+	same(t, "it has the tip", has, true)
+	same(t, "commands", commands, []string{"init", "fetch", "for-each-ref"})
+	has, commands = visit(tip, strings.Repeat("1", len(tip)))
+	same(t, "it has a made-up commit", has, false)
+	same(t, "commands", commands, []string{"fetch", "for-each-ref", "gc", "cat-file"})
 }
 
 func TestFetchMendsAMirror(t *testing.T) {

@@ -164,3 +164,12 @@ func (r Remote) List(ctx context.Context) (Listing, error) {
 	}
 	return listing, err
 }
+
+// usesSHA256 reports whether the remote answers, and with ids of that length.
+func (r Remote) usesSHA256(ctx context.Context) bool {
+	listing, _ := r.List(ctx)
+	for _, id := range listing.Refs {
+		return len(id) == 64
+	}
+	return false
+}
