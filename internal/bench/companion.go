@@ -64,7 +64,8 @@ func (b bench) folder(files int) (c column) {
 		}
 	}
 	secrev("install")()
-	run("verify", "doctor")
+	run("verify")
+	c.time("`secrev doctor`, with no tool to start", o.program(repo.Dir(), "env", "SECREV_TOOLS_DIR="+filepath.Join(o.Dir, "bin"), o.secrev, "doctor"))
 
 	m := standin.NewModel(modeltest.HonestAuditors().Script)
 	defer m.Close()
