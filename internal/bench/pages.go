@@ -101,7 +101,7 @@ func (o org) signIn(c *column, s *store.Store) {
 		enter()
 		return visit(o.URL+"/signout", url.Values{})()
 	})
-	o.Must(must(browser.Get(o.GitHub.NewPerson("lead", repo).LoginURL())).Body.Close())
+	o.Must(must(browser.Get(o.GitHub.NewPerson("lead", repo).LoginURL())).Body.Close()) //nolint:bodyclose // It is closed here.
 	c.time("`/signin/github` and its callback", visit(o.URL+"/signin/github?next=/healthz", nil))
 }
 
