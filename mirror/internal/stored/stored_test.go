@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 
 	"secrev/internal/gittest"
@@ -173,4 +174,33 @@ func TestOfManyPacksOnlyTheLargestAreHeldOpen(t *testing.T) {
 	gittest.Same(t, "open packs", len(packs), 64)
 	gittest.Same(t, "first", packs[0].data.Name(), large)
 	gittest.Same(t, "objects given", given(t, store.dir, want), len(want))
+}
+
+func TestClosingAStoreUnderItsReadersGivesNothingWrong(t *testing.T) {
+	t.Parallel()
+	r := edited(t, 2000)
+	r.Git("repack", "-qad")
+	want, store := objects(t, r), New(r.Path(".git/objects"))
+	defer store.Close()
+	var workers sync.WaitGroup
+	for range 4 {
+		workers.Go(func() {
+			for id, object := range want {
+				reader := store.Reader()
+				if got, ok := reader.Read(id); ok && !bytes.Equal(got.Data, object.Data) {
+					t.Errorf("%s has other content", id)
+				}
+				reader.Close()
+				store.Close()
+			}
+		})
+	}
+	workers.Wait()
+	reader := store.Reader()
+	defer reader.Close()
+	for id := range want {
+		if _, ok := reader.Read(id); !ok {
+			t.Errorf("%s is withheld afterwards", id)
+		}
+	}
 }
