@@ -28,10 +28,8 @@ func TestMetricsShowZerosToo(t *testing.T) {
 	_, text := scrape(board.Measures{
 		Verdict: decide.Block, Repos: map[decide.Verdict]int{decide.Block: 2}, Spent: 1_250_000,
 		Findings: map[board.Class]int{{Kind: decide.Secret, State: board.Blocking}: 3},
-		Load: store.Load{
-			Alarms: store.Pile{Count: 4, Since: time.Now().Add(-time.Hour)},
-			Night:  store.Night{ID: 1, FinishedAt: time.Unix(1000, 0), Verdict: decide.Incomplete},
-		},
+		Alarms:   store.Pile{Count: 4, Since: time.Now().Add(-time.Hour)},
+		Night:    store.Night{ID: 1, FinishedAt: time.Unix(1000, 0), Verdict: decide.Incomplete},
 	}, nil)
 	for _, line := range []string{
 		`secrev_verdict{verdict="BLOCK"} 1`, `secrev_verdict{verdict="PASS"} 0`,

@@ -47,7 +47,7 @@ type Admins struct {
 // ParseAdmins reads entries such as "login" and "id:123", with commas or spaces between.
 func ParseAdmins(text string) (Admins, error) {
 	var a Admins
-	for _, entry := range strings.Fields(strings.ToLower(strings.ReplaceAll(text, ",", " "))) {
+	for entry := range strings.FieldsSeq(strings.ToLower(strings.ReplaceAll(text, ",", " "))) {
 		number, byID := strings.CutPrefix(entry, "id:")
 		if id, err := strconv.ParseInt(number, 10, 64); byID && err == nil && id > 0 {
 			a.ids = append(a.ids, id)

@@ -149,7 +149,7 @@ func (v *View) Cells(r *Repo) []Cell {
 
 func (v *View) cell(r *Repo, scanner int) Cell {
 	name := v.Scanners[scanner]
-	c, scanned := Cell{Coverage: decide.Coverage{Scanner: name}}, false
+	c, scanned := Cell{Scanner: name}, false
 	for i := range r.Coverage {
 		if r.Coverage[i].Scanner == name {
 			c.Coverage, scanned = r.Coverage[i], true

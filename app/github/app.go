@@ -143,7 +143,7 @@ func (c *appClient) list(ctx context.Context, s scope) ([]Repo, error) {
 
 // mint asks for the least token that serves s, and says how long it lives.
 func (c *appClient) mint(ctx context.Context, s scope) (string, time.Duration, error) {
-	read := gh.String("read")
+	read := new("read")
 	want := &gh.InstallationTokenOptions{Permissions: &gh.InstallationPermissions{Metadata: read}}
 	if s.repo != 0 {
 		want.RepositoryIDs, want.Permissions.Contents = []int64{s.repo}, read

@@ -12,7 +12,7 @@ import (
 )
 
 func TestRepositoryInNoBucketIsAnAlarm(t *testing.T) {
-	one := []Repo{{Row: Row{Name: "acme/api", Bucket: Current, Verdict: decide.Pass}}}
+	one := []Repo{{Name: "acme/api", Bucket: Current, Verdict: decide.Pass}}
 	s := Judge(Facts{Expected: 1}, one)
 	gittest.Same(t, "all accounted for", []any{s.Verdict, s.Alarms}, "[PASS []]")
 	s = Judge(Facts{Expected: 2}, one)
@@ -20,7 +20,7 @@ func TestRepositoryInNoBucketIsAnAlarm(t *testing.T) {
 }
 
 func TestUncheckedAdvisoriesAreAnAlarm(t *testing.T) {
-	s := Judge(Facts{Expected: 1, AdvisoryError: "status 503"}, []Repo{{Row: Row{Bucket: Current, Verdict: decide.Pass}}})
+	s := Judge(Facts{Expected: 1, AdvisoryError: "status 503"}, []Repo{{Bucket: Current, Verdict: decide.Pass}})
 	gittest.Same(t, "night", []any{s.Verdict, len(s.Alarms), s.Alarms[0].Cause, s.Alarms[0].Details}, "[INCOMPLETE 1 advisories [status 503]]")
 }
 
@@ -44,9 +44,9 @@ func TestScheduleFallsOnceEachDay(t *testing.T) {
 
 func TestReportsAreKeptFourHundredDays(t *testing.T) {
 	dir, now := t.TempDir(), time.Date(2027, 3, 1, 23, 30, 0, 0, time.FixedZone("west", -3600))
-	repos := []Repo{{Row: Row{ID: -7, Name: "../../a b/c"}}}
+	repos := []Repo{{ID: -7, Name: "../../a b/c"}}
 	for _, days := range []int{402, 400, 0, 0} {
-		_, err := Write(dir, Summary{Facts: Facts{StartedAt: now.AddDate(0, 0, -days)}}, repos)
+		_, err := Write(dir, Summary{StartedAt: now.AddDate(0, 0, -days)}, repos)
 		gittest.Check(t, err)
 	}
 	for pattern, want := range map[string]int{"*": 2, "2026-01-26/summary.json": 1, "2027-03-02/summary*.json": 2, "2027-03-02/a_b_c.-7.json": 1} {

@@ -30,9 +30,9 @@ func on(t *testing.T, s *Store, days int, body func(*Tx)) {
 func between(from, to int) Period { return Period{noon.AddDate(0, 0, from), noon.AddDate(0, 0, to)} }
 
 func flaw(id string) Finding {
-	return Finding{Repo: 1, Told: Untold, Finding: decide.Finding{
-		ID: id, Kind: decide.Code, Title: "A flaw", Rule: "eval", Severity: decide.High, Places: []decide.Place{{Path: "a.py", Line: 4, Excerpt: "eval(x)"}},
-	}}
+	return Finding{
+		Repo: 1, Told: Untold, ID: id, Kind: decide.Code, Title: "A flaw", Rule: "eval", Severity: decide.High, Places: []decide.Place{{Path: "a.py", Line: 4, Excerpt: "eval(x)"}},
+	}
 }
 
 func mend(tx *Tx, id string) {
@@ -56,7 +56,7 @@ func TestEventsOutliveTheirFindingFor400Days(t *testing.T) {
 		tx.CloseFinding(flaw("open")) // It has been seen since.
 		mend(tx, "mended")
 		mend(tx, "back")
-		tx.RecordNight(night.Summary{Facts: night.Facts{StartedAt: tx.Now}}, nil)
+		tx.RecordNight(night.Summary{StartedAt: tx.Now}, nil)
 	})
 	on(t, s, 1, func(tx *Tx) { tx.PutFinding(flaw("back")) })
 	on(t, s, 400, func(tx *Tx) {
@@ -133,7 +133,7 @@ func TestUpgradeGivesOpenFindingsTheirEvents(t *testing.T) {
 }
 
 func scanned(id int64, bucket night.Bucket, blocking, expected int) night.Repo {
-	r := night.Repo{Row: night.Row{ID: id, Name: fmt.Sprint("acme/service-", id), Bucket: bucket, Verdict: decide.Block, Counts: decide.Counts{Blocking: blocking}}}
+	r := night.Repo{ID: id, Name: fmt.Sprint("acme/service-", id), Bucket: bucket, Verdict: decide.Block, Counts: decide.Counts{Blocking: blocking}}
 	r.Coverage = []decide.Coverage{{Scanner: "secrets", Expected: expected}}
 	r.Coverage[0].Counts[0] = expected
 	return r

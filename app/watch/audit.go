@@ -163,7 +163,7 @@ func (r Auditor) OpenMirrored(ctx context.Context, gate scan.Gate, a store.Audit
 	if err := r.Store.Do(ctx, func(tx *store.Tx) { policy = policyOf(tx, leadKey(gate, a.Repo)) }); err != nil {
 		return audit.Subject{}, err
 	}
-	w := &Watcher{Config: Config{DataDir: r.DataDir, Gate: gate}}
+	w := &Watcher{DataDir: r.DataDir, Gate: gate}
 	repo := w.mirror(a.Repo).Open()
 	subject, err := mirrored(ctx, repo, a, policy, gate, w.gate(track{}, a.Repo).CacheDir)
 	if err != nil {

@@ -13,7 +13,7 @@ import (
 // endNight closes the night after some time, as if it had found one current repository.
 func (f fixture) endNight(after time.Duration) {
 	f.later(after, func(tx *store.Tx) {
-		f.closeNight(tx, tx.Night(), night.Facts{Expected: 1}, []night.Repo{{Row: night.Row{Bucket: night.Current}}})
+		f.closeNight(tx, tx.Night(), night.Facts{Expected: 1}, []night.Repo{{Bucket: night.Current}})
 	})
 }
 

@@ -132,7 +132,7 @@ func TestRescanReadsAgainWhatTheCacheCalledClean(t *testing.T) {
 	}
 
 	// This one stands for a process that has no mirror and runs no job.
-	web := &Watcher{Config: Config{Store: f.Store, Queue: f.Queue}, tracks: f.tracks}
+	web := &Watcher{Store: f.Store, Queue: f.Queue, tracks: f.tracks}
 	f.must(web.Rescan(t.Context(), f.id(0), "admin"))
 	f.stands(decide.Incomplete)
 	f.visitAll(0)

@@ -187,7 +187,7 @@ func (w *Watcher) account(tx *store.Tx, n store.Night, id int64, bucket night.Bu
 		bucket = night.Current
 	}
 	return night.Repo{
-		Row:    night.Row{ID: id, Name: repo.Name, Bucket: bucket, Cause: cause, Verdict: s.Verdict(), Counts: s.Counts(), Inherited: s.Counts().Preexisting},
+		ID: id, Name: repo.Name, Bucket: bucket, Cause: cause, Verdict: s.Verdict(), Counts: s.Counts(), Inherited: s.Counts().Preexisting,
 		Commit: mark.Tip(), Refs: len(mark.Refs), Coverage: append([]decide.Coverage{}, s.Coverage...), Findings: bare(s.Open),
 	}
 }

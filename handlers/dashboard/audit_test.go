@@ -21,10 +21,10 @@ func TestAuditPageHasWhatADecisionRestsOn(t *testing.T) {
 	record := audit.Record{
 		Paths: []string{"auth"}, Unread: []audit.Unread{{Path: "auth/big.go", Why: "no model asked for it"}},
 		Invariants: audit.Invariants{Stated: 3, Passed: 1, NoCheck: 1, Failed: []string{"only an owner reads"}},
-		Findings: []audit.Outcome{{Status: decide.Confirmed, Why: "the case is made", Entry: audit.Entry{ID: "code-1", Evidence: decide.Oracle, Reports: []audit.Report{
+		Findings: []audit.Outcome{{Status: decide.Confirmed, Why: "the case is made", ID: "code-1", Evidence: decide.Oracle, Reports: []audit.Report{
 			{Title: "Anyone reads", Severity: decide.High, Reproduction: proof},
 			{Title: "No check", Lane: audit.Reviewer, Flaw: "its quote is not in the file", Reproduction: &audit.Reproduction{Command: "true", Why: "it was not run"}},
-		}}}},
+		}}},
 		WorkItems: []audit.WorkItem{{Finding: "code-1", DoneWhen: "it has become a test"}},
 	}
 	data, err := json.Marshal(record)

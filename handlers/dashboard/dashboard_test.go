@@ -138,8 +138,8 @@ func TestNothingOfAHiddenRepositoryShows(t *testing.T) {
 			tx.End(run, tx.Now, "", failure)
 		}
 		rows := []night.Repo{
-			{Row: night.Row{ID: 1, Name: "acme/api", Bucket: night.Failed, Cause: failure, Counts: decide.Counts{Blocking: 1}}},
-			{Row: night.Row{ID: 2, Name: "acme/payroll", Bucket: night.Stale, Cause: "late", Counts: decide.Counts{Blocking: 2}}},
+			{ID: 1, Name: "acme/api", Bucket: night.Failed, Cause: failure, Counts: decide.Counts{Blocking: 1}},
+			{ID: 2, Name: "acme/payroll", Bucket: night.Stale, Cause: "late", Counts: decide.Counts{Blocking: 2}},
 		}
 		tx.RecordNight(night.Judge(night.Facts{
 			StartedAt: tx.Now, Expected: 2, ListingErrors: []string{failure}, AdvisoryError: failure, Gone: []night.Departure{{ID: 3, Name: "acme/payroll-old"}},
@@ -189,7 +189,7 @@ func TestARemovedRepositoryIsNotNamedInAnothersFailure(t *testing.T) {
 		for id, name := range map[int64]string{2: "acme/payroll", 3: "acme/api"} {
 			tx.PutRepo(store.Repo{ID: id, Name: name, State: store.Removed, FactsAt: tx.Now})
 		}
-		rows := []night.Repo{{Row: night.Row{ID: 1, Name: "acme/api", Bucket: night.Failed, Cause: "acme/api and acme/payroll: 502"}}}
+		rows := []night.Repo{{ID: 1, Name: "acme/api", Bucket: night.Failed, Cause: "acme/api and acme/payroll: 502"}}
 		tx.RecordNight(night.Judge(night.Facts{StartedAt: tx.Now, Expected: 1}, rows), rows)
 	})
 	s.holds(s.get(token, "/export/coverage.csv", 200), "acme/api and acme/payroll: 502")
@@ -297,7 +297,7 @@ func TestOutsideTextStaysText(t *testing.T) {
 	s.write(func(tx *store.Tx) {
 		scanned(tx, 1, hostile)
 		pick = found(tx, 1, decide.Gap, decide.Medium, hostile, " +"+hostile)
-		rows := []night.Repo{{Row: night.Row{ID: 1, Name: hostile, Bucket: night.Failed, Cause: "-" + hostile}}}
+		rows := []night.Repo{{ID: 1, Name: hostile, Bucket: night.Failed, Cause: "-" + hostile}}
 		tx.RecordNight(night.Judge(night.Facts{StartedAt: tx.Now, Expected: 1}, rows), rows)
 		tx.AddAudit(store.Audit{Repo: 1, Name: hostile, Scope: hostile})
 	})

@@ -46,7 +46,7 @@ func TestCoverageExportHasEachNightOnceAndInOrder(t *testing.T) {
 	s.write(func(tx *store.Tx) {
 		for age := 6; age > 0; age-- {
 			began := tx.Now.UTC().AddDate(0, 0, -age)
-			rows := []night.Repo{{Row: night.Row{ID: int64(age), Name: "acme/api", Bucket: night.Current}}}
+			rows := []night.Repo{{ID: int64(age), Name: "acme/api", Bucket: night.Current}}
 			tx.RecordNight(night.Judge(night.Facts{StartedAt: began, Expected: 1}, rows), rows)
 			want = append(want, fmt.Sprint(began.Format(time.DateOnly), ",", age))
 		}

@@ -111,7 +111,7 @@ func fillAudit(tx *store.Tx, r night.Repo) {
 		f := madeFinding(n)
 		record.Findings = append(record.Findings, audit.Outcome{
 			Status: decide.Confirmed, Why: "the case is made",
-			Entry: audit.Entry{ID: f.ID, Evidence: decide.Model, Reports: []audit.Report{{Title: f.Title, Severity: f.Severity}}},
+			ID: f.ID, Evidence: decide.Model, Reports: []audit.Report{{Title: f.Title, Severity: f.Severity}},
 		})
 		record.Request.Questions = append(record.Request.Questions, audit.Question{Finding: f.ID, Question: "Is it to be mended?"})
 	}

@@ -23,7 +23,7 @@ func TestUnitsAreHardenedAlike(t *testing.T) {
 	gittest.Same(t, "the sweep's hardening", hardening("secrevd-sweep.service"), service)
 	// Were these refused, the scanners would take it for a kernel without Landlock.
 	holds(t, service, "\nSystemCallFilter=landlock_create_ruleset landlock_add_rule landlock_restrict_self\n")
-	for _, setting := range strings.Fields("RestrictSUIDSGID ProtectKernelTunables ProtectKernelLogs ProtectHostname ProcSubset MemoryDenyWriteExecute") {
+	for setting := range strings.FieldsSeq("RestrictSUIDSGID ProtectKernelTunables ProtectKernelLogs ProtectHostname ProcSubset MemoryDenyWriteExecute") {
 		gittest.Same(t, setting+", which breaks audits, is set", strings.Contains(service, "\n"+setting+"="), false)
 	}
 }

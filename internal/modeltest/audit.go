@@ -2,6 +2,7 @@ package modeltest
 
 import (
 	"encoding/json"
+	"maps"
 	"regexp"
 	"strings"
 
@@ -46,9 +47,7 @@ func (l Line) Point(text string) Object {
 // Finding returns a lane's finding at the line, with members added or replaced.
 func (l Line) Finding(title, cwe string, more Object) Object {
 	f := Object{"title": title, "cwe": cwe, "severity": "high", "confidence": "high", "reachability": 4, "impact": 4, "sink": l.Cite()}
-	for name, value := range more {
-		f[name] = value
-	}
+	maps.Copy(f, more)
 	return f
 }
 

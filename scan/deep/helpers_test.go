@@ -3,6 +3,7 @@ package deep_test
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -80,9 +81,7 @@ func (a *account) Settle(_ context.Context, ticket int64, cost model.Money, key 
 func (a *account) Keep(_ context.Context, values map[string][]byte) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	for key, value := range values {
-		a.values[key] = value
-	}
+	maps.Copy(a.values, values)
 	return nil
 }
 

@@ -82,7 +82,7 @@ func TestVerifierMayMendItsProofOnce(t *testing.T) {
 
 func TestSecondModelOnlyAddsANote(t *testing.T) {
 	for note, second := range map[string]modeltest.Script{
-		"claude-opus-5 agrees":                                  honest,
+		"claude-opus-5 agrees": honest,
 		"claude-opus-5 disagrees: rebutted (guarded at a.py:3)": verifier(func(c *proof.Claim) { c.Status, c.Guard = decide.Rebutted, cite("a.py", "log(number)") }),
 		"disagrees: it confirms it as low":                      verifier(func(c *proof.Claim) { c.Severity = decide.Low }),
 		"not checked again: anthropic/claude-opus-5 refused":    modeltest.Refusing,

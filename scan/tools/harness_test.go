@@ -91,7 +91,7 @@ func judgeFiles(t *testing.T, content files, scanners ...scan.Scanner) decide.Re
 func counts(r decide.Result) string {
 	parts := []string{string(r.Verdict)}
 	for _, c := range r.Coverage {
-		for _, count := range strings.Fields(c.String()) {
+		for count := range strings.FieldsSeq(c.String()) {
 			if strings.Contains(count, "=") && !strings.HasSuffix(count, "=0") {
 				parts = append(parts, count)
 			}

@@ -80,7 +80,7 @@ func gemfile(_ *Reader, f file) (*manifest, error) {
 				!slices.ContainsFunc(groups, func(group string) bool { return group[0] != '%' && !forDevelopment(group) })
 		}
 		if parts := gemCall().FindStringSubmatch(line); parts != nil {
-			w := want{Package: scan.Package{Name: parts[1], Version: parts[2], Development: here.development, Line: i + 1}}
+			w := want{Name: parts[1], Version: parts[2], Development: here.development, Line: i + 1}
 			w.optional = here.conditional || rubyClause().MatchString(line)
 			if source := gemSource().FindStringSubmatch(line); source != nil {
 				w.Source = map[string]string{"git": git, "github": git, "path": workspace}[source[1]]

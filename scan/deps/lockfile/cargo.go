@@ -29,7 +29,7 @@ func cargoToml(_ *Reader, f file) (*manifest, error) {
 		for i, entries := range []map[string]any{needs.Development, needs.Dependencies, needs.Build} {
 			for name, value := range entries {
 				fields := fieldsOf(value)
-				w := want{Package: scan.Package{Name: cmp.Or(textOf(fields["package"]), name), Source: sourceOf(fields), Development: i == 0, Line: f.lineOf(name)}}
+				w := want{Name: cmp.Or(textOf(fields["package"]), name), Source: sourceOf(fields), Development: i == 0, Line: f.lineOf(name)}
 				// What it takes from the workspace may go by another name there.
 				w.optional = fields["optional"] == true || fields["workspace"] == true
 				if pin, exact := strings.CutPrefix(textOf(fields["version"]), "="); exact && exactSemver().MatchString(pin) {

@@ -25,7 +25,7 @@ func composerJSON(_ *Reader, f file) (*manifest, error) {
 			if !strings.Contains(name, "/") || doc.Replace[name]+doc.Provide[name] != "" {
 				continue
 			}
-			w := want{Package: scan.Package{Name: strings.ToLower(name), Development: section != "require", Line: lineOf(section, name)}}
+			w := want{Name: strings.ToLower(name), Development: section != "require", Line: lineOf(section, name)}
 			if exactSemver().MatchString(spec) {
 				w.Version = strings.TrimLeft(spec, "= ")
 			}

@@ -62,7 +62,7 @@ func gradleScript(_ *Reader, f file) (*manifest, error) {
 		if call == nil {
 			continue
 		}
-		w := want{Package: scan.Package{Development: gradleTools().MatchString(call[1]), Line: i + 1}, optional: true}
+		w := want{Development: gradleTools().MatchString(call[1]), Line: i + 1, optional: true}
 		if parts := gradleText().FindStringSubmatch(call[2]); parts != nil {
 			w.Name, w.Version = parts[1], parts[2]
 		} else if parts := gradleMap().FindStringSubmatch(call[2]); parts != nil {

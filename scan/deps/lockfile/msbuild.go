@@ -5,8 +5,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-
-	"secrev/scan"
 )
 
 func isProject(name string) bool {
@@ -107,7 +105,7 @@ func (b *build) wants(name string, kinds ...string) []want {
 		}
 		spec := cmp.Or(item.get("VersionOverride"), item.get("Version"))
 		for id := range strings.SplitSeq(b.value(cmp.Or(item.get("Include"), item.get("Update"))), ";") {
-			w := want{Package: scan.Package{Name: strings.TrimSpace(id), Version: mavenPin(b.value(spec))}, optional: item.conditional || item.get("Include") == ""}
+			w := want{Name: strings.TrimSpace(id), Version: mavenPin(b.value(spec)), optional: item.conditional || item.get("Include") == ""}
 			if w.Name == "" || spec == "" && item.get("Include") == "" {
 				continue
 			}

@@ -37,7 +37,7 @@ func flatten(into map[string]npmEntry, old map[string]oldNpmEntry, folder string
 		if p.Version == "" {
 			e.Resolved = loose(e.Version)
 		}
-		into[at] = npmEntry{npmNeeds: npmNeeds{Dependencies: e.Requires}, Name: p.Name, Version: cmp.Or(p.Version, e.Version), Resolved: e.Resolved, Dev: e.Dev, Optional: e.Optional, line: lineOf(keys...)}
+		into[at] = npmEntry{Dependencies: e.Requires, Name: p.Name, Version: cmp.Or(p.Version, e.Version), Resolved: e.Resolved, Dev: e.Dev, Optional: e.Optional, line: lineOf(keys...)}
 		flatten(into, e.Dependencies, at, keys, lineOf)
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"secrev/scan"
 	"secrev/scan/osv"
 )
 
@@ -21,7 +20,7 @@ func requirement(line string) (w want, valid bool) {
 	if parts == nil {
 		return w, false
 	}
-	w = want{Package: scan.Package{Name: parts[1], Version: pinOf(parts[3])}, optional: parts[4] != "" || comesWithPip(parts[1])}
+	w = want{Name: parts[1], Version: pinOf(parts[3]), optional: parts[4] != "" || comesWithPip(parts[1])}
 	if parts[2] != "" {
 		w.Source, w.Version = addressed(parts[2])
 	}
@@ -60,7 +59,7 @@ func comesWithPip(name string) bool {
 func tabledWant(name string, value any) want {
 	fields := fieldsOf(value)
 	spec := textOf(fields["version"])
-	w := want{Package: scan.Package{Name: name, Source: sourceOf(fields), Version: cmp.Or(pinOf(spec), pinOf("=="+spec))}, optional: comesWithPip(name)}
+	w := want{Name: name, Source: sourceOf(fields), Version: cmp.Or(pinOf(spec), pinOf("=="+spec)), optional: comesWithPip(name)}
 	if address := cmp.Or(textOf(fields["url"]), textOf(fields["file"])); address != "" {
 		w.Source, w.Version = addressed(address)
 	}

@@ -113,7 +113,7 @@ func pipWant(line string) (want, bool) {
 		return requirement(line)
 	}
 	address := strings.Fields(line)[0]
-	w := want{Package: scan.Package{Name: "unnamed"}, optional: true}
+	w := want{Name: "unnamed", optional: true}
 	w.Source, w.Version = addressed(address)
 	if named := cmp.Or(pipEgg().FindString(address), wheelName().FindString(address)); named != "" {
 		w.Name = append(pipEgg().FindStringSubmatch(address), wheelName().FindStringSubmatch(address)...)[1]

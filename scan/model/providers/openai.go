@@ -46,7 +46,7 @@ func (o openaiAPI) send(ctx context.Context, r model.Request) (model.Reply, *mod
 		return model.Reply{}, x.failure(errors.New("it is not a completion " + readComplaint(x.body).Message))
 	}
 	turn := answer.Choices[0].Message
-	reply := model.Reply{Message: model.Message{Text: turn.Content}}
+	reply := model.Reply{Text: turn.Content}
 	for _, part := range turn.MultiContent {
 		reply.Text += part.Text
 	}
