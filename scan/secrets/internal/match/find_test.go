@@ -68,3 +68,30 @@ func TestFindAgreesWithTheRegexp(t *testing.T) {
 		}
 	}
 }
+
+// A rule with no anchors is tried only where it could open, which may be the start of each line.
+func TestRulesWithoutAnchorsAgreeWithTheRegexp(t *testing.T) {
+	var finder Finder
+	compared := 0
+	for i := range table {
+		r := &table[i]
+		if r.anchors != nil || r.own == nil {
+			continue
+		}
+		examples := rapid.StringMatching(strings.ReplaceAll(r.source(), `\b`, ""))
+		for seed := range 20 {
+			text := []byte(examples.Example(seed) + []string{"\n", "\r\n# a remark\n\n"}[seed%2] + examples.Example(seed+1))
+			var got [][]int
+			for _, m := range finder.find(nil, r, text, nil) {
+				got = append(got, []int{m.From, m.To})
+			}
+			want := r.compiled().FindAllIndex(text, -1)
+			if compared += len(want); !slices.EqualFunc(got, want, slices.Equal) {
+				t.Errorf("%s in %q: got %v, want %v", r.ID, text, got, want)
+			}
+		}
+	}
+	if compared < 100 {
+		t.Errorf("only %d matches were compared", compared)
+	}
+}
