@@ -106,6 +106,7 @@ var revocations = [...]struct{ rule, how string }{
 	{"slack", "Revoke it with Slack's auth.revoke, or at https://api.slack.com/apps"},
 	{"stripe", "Roll it at https://dashboard.stripe.com/apikeys"},
 	{"openai", "Delete it at https://platform.openai.com/api-keys"},
+	{"anthropic-oauth", "Revoke the session in the settings of the Claude account"},
 	{"anthropic", "Delete it at https://console.anthropic.com/settings/keys"},
 	{"npm", "Revoke it with npm token revoke"},
 	{"pypi", "Remove it under API tokens in the settings of the PyPI account"},

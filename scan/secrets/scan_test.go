@@ -42,7 +42,9 @@ func TestTokenBlocksBesideAnything(t *testing.T) {
 		"databricks-api-token":   "dapi" + m.hex(32), "canva-client-secret": "cnvca" + m.from(alnum, 50) + "-",
 		"openai-api-key":          "sk-proj-" + m.from(alnum, 74) + b64("OpenAI") + m.from(alnum, 73) + "-",
 		"gcp-oauth-client-secret": "GOCSPX-" + m.from(alnum, 28), "gcp-oauth-access-token": "ya29." + m.from(alnum, 160),
-		"stripe-webhook-secret": "whsec_" + m.from(alnum, 32),
+		"stripe-webhook-secret": "whsec_" + m.from(alnum, 32), "anthropic-oauth-token": "sk-ant-oat01-" + m.from(alnum, 93) + "AA",
+		"tailscale-key":       "tskey-auth-k" + m.from(alnum, 11) + "CNTRL-" + m.from(alnum, 33),
+		"mapbox-secret-token": "sk." + b64(`{"u":"`+m.from(alnum, 9)+`","a":"`+m.from(alnum, 24)+`"}`) + "." + m.from(alnum, 22),
 	}
 	for rule, token := range tokens {
 		for _, form := range []string{

@@ -2,4 +2,4 @@
 
 package secrets
 
-const version = "betterleaks-v1.10.1+eed4fb936231"
+const version = "betterleaks-v1.10.1+33a5f1271602"

@@ -42,6 +42,9 @@ var ownRules = [...]ownRule{
 	{id: "gcp-oauth-client-secret", class: Prefixed, pattern: `GOCSPX-[\w-]{28}`},
 	{id: "gcp-oauth-access-token", class: Prefixed, pattern: `ya29\.(?:c\.)?[\w-]{60,}`},
 	{id: "stripe-webhook-secret", class: Prefixed, pattern: `whsec_[A-Za-z0-9+/]{32,}`},
+	{id: "anthropic-oauth-token", class: Prefixed, pattern: `sk-ant-o[ar]t\d\d-[\w-]{80,}`},
+	{id: "tailscale-key", class: Prefixed, pattern: `tskey-(?:auth|api|client|scim|webhook)-[A-Za-z0-9]{10,}-[A-Za-z0-9]{26,}`},
+	{id: "mapbox-secret-token", class: Prefixed, pattern: `sk\.eyJ1Ijo[\w-]{30,}\.[\w-]{22}`},
 	{id: "discord-webhook-url", class: Prefixed, pattern: `discord(?:app)?\.com/api/webhooks/\d{17,20}/([\w-]{60,})`},
 	{id: "telegram-bot-api-token", class: Prefixed, pattern: `(?:^|\D)(\d{8,10}:AA[\w-]{33})(?:[^\w-]|$)`},
 
