@@ -57,7 +57,8 @@ func report(events io.Reader, out io.Writer) error {
 			if all := logged.FindAllStringSubmatch(said[e.test], -1); all != nil {
 				reason = all[len(all)-1][1]
 			}
-			skipped[reason] = append(skipped[reason], e.Package+"."+e.Test)
+			parent, _, _ := strings.Cut(e.Test, "/")
+			skipped[reason] = append(skipped[reason], e.Package+"."+parent)
 		}
 		if e.Test != "" && slices.Contains([]string{"pass", "fail", "skip"}, e.Action) {
 			counts[e.Action]++
@@ -71,7 +72,7 @@ func report(events io.Reader, out io.Writer) error {
 		}
 	}
 	for _, reason := range slices.Sorted(maps.Keys(skipped)) {
-		fmt.Fprintf(out, "skipped: %s\n    %s\n", reason, strings.Join(skipped[reason], "\n    "))
+		fmt.Fprintf(out, "skipped: %s\n    %s\n", reason, strings.Join(slices.Compact(slices.Sorted(slices.Values(skipped[reason]))), "\n    "))
 	}
 	_, err := fmt.Fprintf(out, "%d passed, %d failed, %d skipped\n", counts["pass"], counts["fail"], counts["skip"])
 	return err
