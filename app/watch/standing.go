@@ -126,6 +126,9 @@ func (t tracks) lag(tx records, track track, repo int64) string {
 	case b.Version > 0:
 		return "history not yet read: " + b.Reason
 	case !scanned || follows && mark.Rules == "":
+		if _, read := tx.Scan(t.history.key(repo)); read && follows {
+			return "not yet checked for flaws"
+		}
 		return "not yet scanned"
 	case follows && !mark.SameAs(tx.Mark(t.history.key(repo))):
 		return "a push is not yet checked for flaws"
