@@ -26,7 +26,8 @@ import (
 const (
 	Push    = "push"         // what a webhook asked for
 	Poll    = "poll"         // regular looks for changes
-	Bulk    = "bulk"         // first fetches and whole histories
+	Clone   = "clone"        // the first fetch of a repository that a webhook told of
+	Bulk    = "bulk"         // other first fetches, and whole histories
 	Check   = "check"        // the scanners that follow secrets, on a push
 	Survey  = "survey"       // and on a whole tree
 	Review  = "review"       // models, on a push
@@ -89,7 +90,7 @@ func New(s *store.Store, log *slog.Logger, redact func(string) string) (*Queue, 
 	q.client, err = river.NewClient(s.Jobs(), &river.Config{
 		Queues: map[string]river.QueueConfig{
 			Push: {MaxWorkers: 16}, Poll: {MaxWorkers: 4}, Bulk: {MaxWorkers: max(3, mirror.Cores/2)}, Service: {MaxWorkers: 8}, Review: {MaxWorkers: 2}, Audit: {MaxWorkers: 2}, store.Aside: {MaxWorkers: 2},
-			Check: {MaxWorkers: max(4, mirror.Cores)}, Survey: {MaxWorkers: max(2, mirror.Cores/2)},
+			Check: {MaxWorkers: max(4, mirror.Cores)}, Survey: {MaxWorkers: max(2, mirror.Cores/2)}, Clone: {MaxWorkers: 2},
 		},
 		Workers: workers, Logger: slog.New(warnings{log.Handler()}),
 		FetchCooldown: time.Millisecond, JobTimeout: -1, RescueStuckJobsAfter: 24 * time.Hour, CompletedJobRetentionPeriod: time.Minute,

@@ -169,12 +169,13 @@ func (w *Watcher) Hint(ctx context.Context, h store.Hint) (fresh bool, err error
 }
 
 // laneFor keeps the clones of repositories that arrive in numbers out of the lane of pushes, until one has a push.
+// They stay out of Bulk too, where one could wait for hours, and its delivery would count as stuck.
 func (w *Watcher) laneFor(tx *store.Tx, h store.Hint) string {
 	isPush := func(h store.Hint) bool { return h.Ref != "" }
 	if isPush(h) || tx.Mark(w.tracks.history.key(h.Repo)).Version > 0 || slices.ContainsFunc(tx.Hints(h.Repo), isPush) {
 		return queue.Push
 	}
-	return queue.Bulk
+	return queue.Clone
 }
 
 func (w *Watcher) mirror(repo int64) *mirror.Mirror {
