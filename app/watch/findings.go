@@ -100,6 +100,11 @@ func saveCoverage(tx *store.Tx, key store.Key, coverage []decide.Coverage) {
 func put(tx *store.Tx, repo int64, f decide.Finding, tips []string) store.Finding {
 	stored, known := tx.Finding(repo, f.ID)
 	if known {
+		// JSON has replaced each stored byte that was not UTF-8, as this does.
+		f.Places = slices.Clone(f.Places)
+		for i, at := range f.Places {
+			f.Places[i].Path, f.Places[i].Excerpt = string([]rune(at.Path)), string([]rune(at.Excerpt))
+		}
 		copies := max(f.Copies, stored.Copies)
 		f = decide.Merge([]decide.Finding{stored.Finding, f})[0]
 		f.Copies = copies
