@@ -134,9 +134,13 @@ func (w *Watcher) readBacklog(ctx context.Context, id int64) error {
 		return err
 	}
 	inherited := w.inheritedHistory(ctx, v, result, nil, want, policy)
+	rest, err := w.saveListed(ctx, id, result)
+	if err != nil {
+		return err
+	}
 	if err := w.Store.Do(ctx, func(tx *store.Tx) {
 		// A gap that shows again is stored anew, and so is not closed.
-		for _, f := range save(tx, key, result, want) {
+		for _, f := range save(tx, key, rest, want) {
 			if !inherited.claim(tx, f, true) {
 				tx.SetTold(id, f.ID, store.ToDigest)
 			}

@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"context"
 	"slices"
 
 	"secrev/app/store"
@@ -82,6 +83,32 @@ func save(tx *store.Tx, key store.Key, result decide.Result, tips []string) []st
 		}
 	}
 	return news
+}
+
+// saveListed stores the secrets that are only listed, and returns a result without them.
+// They are most of a history's findings and change no verdict, so they go a few at a time,
+// and no webhook waits for them all. The commit of the rest takes them to the disk.
+func (w *Watcher) saveListed(ctx context.Context, repo int64, result decide.Result) (decide.Result, error) {
+	const atATime = 8
+	var listed, rest []decide.Finding
+	for _, f := range result.Findings {
+		if f.Kind == decide.Secret && !f.Severity.Serious() && !f.Preexisting {
+			listed = append(listed, f)
+		} else {
+			rest = append(rest, f)
+		}
+	}
+	result.Findings = rest
+	for few := range slices.Chunk(listed, atATime) {
+		if err := w.Store.Do(store.Unsynced(ctx), func(tx *store.Tx) {
+			for _, f := range few {
+				put(tx, repo, f, nil)
+			}
+		}); err != nil {
+			return result, err
+		}
+	}
+	return result, nil
 }
 
 // saveCoverage keeps, for each scanner, its last scan that had anything to read.
