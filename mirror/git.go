@@ -8,7 +8,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"slices"
@@ -52,16 +51,9 @@ type output struct{ stdout, stderr string }
 
 // run feeds lines to a command and waits for it.
 func (g git) run(ctx context.Context, lines []string, args ...string) (output, error) {
-	var stdout strings.Builder
-	stderr, err := g.runInto(ctx, &stdout, lines, args...)
-	return output{stdout.String(), stderr}, err
-}
-
-// runInto is run with a writer for the output. It returns what git said besides.
-func (g git) runInto(ctx context.Context, stdout io.Writer, lines []string, args ...string) (string, error) {
-	var stderr strings.Builder
+	var stdout, stderr strings.Builder
 	cmd := g.command(ctx, args...)
-	cmd.Stdout, cmd.Stderr = stdout, &stderr
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	if len(lines) > 0 {
 		cmd.Stdin = strings.NewReader(strings.Join(lines, "\n") + "\n")
 	}
@@ -74,7 +66,7 @@ func (g git) runInto(ctx context.Context, stdout io.Writer, lines []string, args
 	case err != nil:
 		err = gitError(args[0], stderr.String(), err)
 	}
-	return stderr.String(), err
+	return output{stdout.String(), stderr.String()}, err
 }
 
 // gitError gives the start of what git said, on one line.
