@@ -26,7 +26,7 @@ func Identify(ctx context.Context, tree *mirror.View, files []mirror.Item) map[s
 	kinds := make([]Kinds, len(files))
 	var readers errgroup.Group
 	readers.SetLimit(mirror.Cores)
-	// Each read is a round trip to git, so copies under one name share the first one's.
+	// Each read unpacks and hashes the file, so copies under one name share the first one's.
 	type content struct{ name, object string }
 	first, copies := map[content]int{}, map[int]int{}
 	for i, file := range files {
